@@ -15,6 +15,7 @@ from . import motion as motion
 from . import parallel as parallel
 from . import parameters as parameters
 from . import plot as plot
+from . import prepare as prepare
 from . import protocols as protocols
 from . import result as result
 from . import ridge as ridge

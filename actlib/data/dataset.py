@@ -58,6 +58,11 @@ class Clips(Sequence[Any]):
         readers = [partial(_read_pair, *pair) for pair in pairs]
         return Clips(self.names, readers, other.layout or self.layout)
 
+    def map_named(self, function: Callable[[str, Any], Any]) -> Clips:
+        """Give ``function(name, clip)`` for each row, called when that row is read."""
+        pairs = zip(self.names, self._readers, strict=True)
+        return Clips(self.names, [partial(_apply, function, *pair) for pair in pairs], self.layout)
+
     @property
     def shape(self) -> tuple[int]:
         """(clips,). scikit-learn indexes whatever has a shape, and would otherwise iterate."""
@@ -81,6 +86,10 @@ class Clips(Sequence[Any]):
     def __repr__(self) -> str:
         shown = self.names if len(self) <= 3 else [*self.names[:2], "…", self.names[-1]]
         return f"<Clips of {len(self)}: {', '.join(shown)}>"
+
+
+def _apply(function: Callable[[str, Any], Any], name: str, read: Callable[[], Any]) -> Any:
+    return function(name, read())
 
 
 def _read_pair(first: Callable[[], Any], second: Callable[[], Any]) -> tuple[Any, Any]:
