@@ -10,6 +10,7 @@ from . import fusion as fusion
 from . import inspection as inspection
 from . import io as io
 from . import logp as logp
+from . import mirrors as mirrors
 from . import models as models
 from . import motion as motion
 from . import parallel as parallel
@@ -33,6 +34,7 @@ from .io.reading import read_depth as read_depth
 from .io.reading import read_skeleton as read_skeleton
 from .models.file import load as load
 from .models.file import save as save
+from .prepare.skeletons import PrepareSkeletons as PrepareSkeletons
 from .ridge import KernelRidgeClassifier as KernelRidgeClassifier
 from .robustness import evaluate_faults as evaluate_faults
 from .skeleton.classifier import SkeletonClassifier as SkeletonClassifier

@@ -138,3 +138,24 @@ def fit_threshold(familiarity: np.ndarray, represented: np.ndarray) -> float:
         return float(np.quantile(familiarity[represented], DOUBTED))
     strangers = familiarity[np.isfinite(familiarity)]
     return float(np.quantile(strangers, 0.25)) if len(strangers) else -np.inf
+
+
+def class_likeness(similar: np.ndarray, targets: np.ndarray) -> float:
+    """How alike different actions are: each class's similarity to its nearest other, averaged.
+
+    Parameters
+    ----------
+    similar : array of shape (clips, clips)
+        From 0 to 1. Two classes have the mean similarity of their clips.
+    targets : array of shape (clips,)
+
+    Examples
+    --------
+    >>> class_likeness(np.array([[1, 0.5, 0], [0.5, 1, 0.125], [0, 0.125, 1]]), np.arange(3))
+    0.375
+    """
+    members = np.eye(targets.max() + 1)[targets]
+    members /= members.sum(axis=0)
+    between = members.T @ similar @ members
+    np.fill_diagonal(between, 0)
+    return float(between.max(axis=1).mean())

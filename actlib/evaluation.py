@@ -118,10 +118,7 @@ def _describe(first: Any, data: Dataset, descriptors: Descriptors | None) -> Any
             raise ValueError(f"{type(first).__name__} takes clips, not descriptors.")
         return data.clips
     if descriptors is None:
-        descriptors = first.describe(data.clips, skip_unusable=True)
-        if isinstance(first, ClipClassifier) and not descriptors.errors:
-            first.make_features().with_layout(data.layout).review(data.clips)
-        return descriptors
+        return first.describe(data.clips, skip_unusable=True)
     if not descriptors.come_from(data.clips, data.kind == "both"):
         raise ValueError("The descriptors come from other clips. Call describe again.")
     # Clips in a plain list were described without their data set's layout.

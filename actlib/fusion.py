@@ -9,6 +9,7 @@ import numpy as np
 from actlib.base import ClipClassifier, ClipTransformer, Descriptors, Jobs, Scores
 from actlib.base.classifier import Folds
 from actlib.depth.classifier import StacogClassifier
+from actlib.errors import Message
 from actlib.logp import log_opinion_pool
 from actlib.parameters import Rule, number
 from actlib.skeleton.classifier import SkeletonClassifier
@@ -38,6 +39,9 @@ class _PairFeatures(ClipTransformer):
 
     def to_rows(self, described: Descriptors) -> np.ndarray:
         return np.hstack([self.depth.to_rows(described), self.skeleton.to_rows(described)])
+
+    def find_odd(self, described: Descriptors, normal: np.ndarray | None) -> dict[int, Message]:
+        return self.skeleton.find_odd(described, normal)
 
     def reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.skeleton.reconcile(earlier, array)
@@ -122,9 +126,12 @@ class FusionClassifier(ClipClassifier):
 
     def learn(self, described: Descriptors, targets: np.ndarray) -> None:
         self.depth_, self.skeleton_ = (
-            member.fit(described, self.classes_[targets], calibrate=False)
+            member.fit(described, self.classes_[targets], self._subjects, calibrate=False)
             for member in self.members()
         )
+        # What the skeletons show of the recordings holds for the pairs.
+        shared = ("normal_", "durations_", "motions_")
+        self.__dict__.update({k: v for k, v in self.skeleton_.state().items() if k in shared})
 
     def score_classes(self, described: Descriptors) -> Scores:
         return self._pool([member.score_classes(described) for member in self._fitted()])

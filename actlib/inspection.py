@@ -22,7 +22,7 @@ from actlib.io.layouts import draft_layout
 from actlib.io.reading import CLIP_SUFFIXES, POINTER, frames_of, read
 from actlib.io.records import Reading
 from actlib.io.tables import decode
-from actlib.skeleton.diagnosis import find_doubts
+from actlib.prepare.checks import find_doubts
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import binary_erosion, median_filter
 
-from actlib.skeleton.cleaning import clean
+from actlib.prepare.bodies import mend
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.preprocess import norms
 
@@ -14,9 +14,9 @@ _BODY_PIXELS = 1500
 
 
 def skeleton_motion(clip: np.ndarray, layout: Layout) -> float:
-    """The standard deviation of the liveliest joint's place, as a share of the body's span.
+    """The standard deviation of the performer's liveliest joint, as a share of the body's size.
 
-    That is max_j √(mean_t ‖x_tj − x̄_j‖²) / span. A median over three frames first removes the
+    That is max_j √(mean_t ‖x_tj − x̄_j‖²) / size. A median over three frames first removes the
     tracker's single wild readings.
 
     Parameters
@@ -24,9 +24,9 @@ def skeleton_motion(clip: np.ndarray, layout: Layout) -> float:
     clip : array of shape (frames, joints, values) or (frames, people, joints, values)
     layout : Layout
     """
-    cleaned = clean(clip, layout, ["lost"])
-    steady = median_filter(cleaned.joints, size=(3, 1, 1, 1), mode="mirror")
-    return float((norms(steady.std(axis=0)).max(axis=1) / cleaned.spans).max())
+    performer = mend(clip, layout, ["lost"])[0]
+    steady = median_filter(performer.joints, size=(3, 1, 1), mode="mirror")
+    return float(norms(steady.std(axis=0)).max() / performer.size)
 
 
 def depth_motion(clip: np.ndarray) -> float:

@@ -255,12 +255,12 @@ class KernelRidgeClassifier(Head):
         """
         kernel, wanted = self.to_landmarks(X), self._wanted(targets)
         if len(kernel) == len(self.landmarks_):
-            scores = leave_out_scores(kernel, wanted, self._penalty, folds)
+            scores = leave_out_scores(kernel, wanted, self.penalty, folds)
         else:
             scores = np.empty_like(wanted)
             sums = [_normal_equations(self._batches(kernel, targets, rows)) for rows in folds]
             normal, moments = map(sum, zip(*sums, strict=True))
-            normal += self._penalty * make_definite(kernel[self.landmarks_], self._penalty)
+            normal += self.penalty * make_definite(kernel[self.landmarks_], self.penalty)
             for rows, (own_normal, own_moments) in zip(folds, sums, strict=True):
                 left = ~np.isin(self.landmarks_, rows)
                 system = (normal - own_normal)[np.ix_(left, left)], (moments - own_moments)[left]
@@ -280,7 +280,8 @@ class KernelRidgeClassifier(Head):
             raise ValueError("a landmark is no column of the kernel")
 
     @property
-    def _penalty(self) -> float:
+    def penalty(self) -> float:
+        """λ, once the landmarks are chosen."""
         # Crowded classes give the kernel small eigenvalues, which a fixed λ would overfit.
         return self.ridge * len(self.landmarks_) / len(self.classes_)
 
@@ -289,9 +290,9 @@ class KernelRidgeClassifier(Head):
 
     def _solve(self, kernel: np.ndarray, targets: np.ndarray) -> np.ndarray:
         if len(kernel) == len(self.landmarks_):
-            return ridge_weights(kernel, self._wanted(targets), self._penalty)
+            return ridge_weights(kernel, self._wanted(targets), self.penalty)
         batches = self._batches(kernel, targets, np.arange(len(kernel)))
-        return landmark_weights(kernel[self.landmarks_], batches, self._penalty)
+        return landmark_weights(kernel[self.landmarks_], batches, self.penalty)
 
     def _batches(
         self, kernel: np.ndarray, targets: np.ndarray, rows: np.ndarray

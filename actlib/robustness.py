@@ -1,5 +1,6 @@
 """What each fault of a recording costs a classifier (chapter "Rough recordings")."""
 
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from sklearn.base import clone
 
 from actlib.base import ClipClassifier, Descriptors
 from actlib.data.dataset import Clips, Dataset
-from actlib.errors import InputError, Option
+from actlib.errors import InputError, InputWarning, Option
 from actlib.parameters import one_of, several
 from actlib.protocols import Split, resolve_splits
 from actlib.skeleton.faults import FAULTS, Inapplicable, damage
@@ -184,9 +185,12 @@ def _describe(classifier: Any, clips: Clips) -> tuple[Descriptors | None, np.nda
 def _judge(model: Any, clips: Clips, labels: np.ndarray) -> np.ndarray:
     described, usable = _describe(model, clips)
     right, known = np.zeros((2, len(clips)), bool)
-    if described is not None and hasattr(model, "sharpness_"):
-        assessment = model.assess(described)
-        right, known = usable & (assessment.labels == labels), usable & assessment.known
-    elif described is not None and hasattr(model, "classes_"):
-        right = usable & (model.predict(described) == labels)
+    # The table reports the odd clips, and the sets that are refused.
+    with suppress(InputError), warnings.catch_warnings(action="ignore", category=InputWarning):
+        rows = np.flatnonzero(usable)
+        if described is not None and hasattr(model, "sharpness_"):
+            assessment = model.assess(described[rows])
+            right[rows], known[rows] = assessment.labels == labels[rows], assessment.known
+        elif described is not None and hasattr(model, "classes_"):
+            right[rows] = model.predict(described[rows]) == labels[rows]
     return np.array([right, ~known, known & ~right])

@@ -18,14 +18,6 @@ def _apart(points: np.ndarray, t: int, j: int, u: int, k: int) -> float:
 
 
 @compiled()
-def distances(points: np.ndarray, first: np.ndarray, second: np.ndarray, out: np.ndarray) -> None:
-    """out[b, t] = the distance between the points first[b] and second[b] in frame t."""
-    for b in range(len(first)):
-        for t in range(len(points)):
-            out[b, t] = np.sqrt(_apart(points, t, first[b], t, second[b]))
-
-
-@compiled()
 def is_ordinary(values: np.ndarray) -> bool:
     """Whether each row's x is neither 0 nor −1, and all its values are within ±1e12."""
     for row in range(len(values)):
@@ -35,17 +27,6 @@ def is_ordinary(values: np.ndarray) -> bool:
             if not abs(values[row, column]) <= 1e12:
                 return False
     return True
-
-
-@compiled()
-def combine(weights: np.ndarray, points: np.ndarray, person: int, out: np.ndarray) -> None:
-    """Add weights @ points[t, person] to out[t, person]. Few of the weights are not 0."""
-    for k in range(len(weights)):
-        for j in range(weights.shape[1]):
-            weight = weights[k, j]
-            for t in range(len(points) if weight != 0 else 0):
-                for axis in range(3):
-                    out[t, person, k, axis] += weight * points[t, person, j, axis]
 
 
 @compiled()
@@ -85,17 +66,6 @@ def upright_sum(
         if leans[t] < least + cone:
             x, y, z = x + rise[t, 0], y + rise[t, 1], z + rise[t, 2]
     return least, x, y, z
-
-
-@compiled()
-def triple_product(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> float:
-    """Σ_t (a[t] × b[t]) · c[t]."""
-    total = 0.0
-    for t in range(len(a)):
-        for i in range(3):
-            j, k = (i + 1) % 3, (i + 2) % 3
-            total += (a[t, j] * b[t, k] - a[t, k] * b[t, j]) * c[t, i]
-    return total
 
 
 @compiled()

@@ -1,5 +1,6 @@
 """What every classifier of clips can do."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,7 +13,7 @@ from sklearn.utils.validation import column_or_1d
 
 from actlib.base.descriptors import Descriptors
 from actlib.base.steps import Step, as_decision, check_arrays, check_classes, number_classes
-from actlib.base.transformer import ClipTransformer
+from actlib.base.transformer import ClipTransformer, report_odd
 from actlib.calibration import (
     calibration_folds,
     cluster_groups,
@@ -20,6 +21,7 @@ from actlib.calibration import (
     fit_threshold,
     one_shot_sharpness,
 )
+from actlib.errors import InputError, InputWarning, parts_of, together
 from actlib.parallel import serial_blas
 from actlib.parameters import POSITIVE, Rule
 
@@ -53,7 +55,8 @@ class Assessment(NamedTuple):
     probabilities : array of shape (clips, classes)
     familiarity : array of shape (clips,)
     known : array of bool, of shape (clips,)
-        Whether the familiarity reaches the classifier's ``threshold_``.
+        Whether the familiarity reaches the classifier's ``threshold_``, and the clip was recorded
+        like the training clips.
     """
 
     labels: np.ndarray
@@ -90,8 +93,12 @@ class ClipClassifier(ClassifierMixin, Step):
         The least familiarity that :meth:`knows` accepts.
     suspects_ : list of Suspect
         The training clips that look mislabelled, the plainest case first.
+    skipped_ : list of int
+        The rows of the training clips that could not be used. A warning gives each one's reason.
+    normal_ : array or None
+        How the training clips were recorded, where the features check new clips against that.
     targets_, durations_ : arrays of shape (training clips,)
-        Each training clip's place in ``classes_``, and its frames without any idle ends.
+        Each usable clip's place in ``classes_``, and its frames without any idle ends.
     motions_ : array of shape (training clips,)
         How much the body moves in each, where the features measure that.
     fps_ : float, optional
@@ -105,6 +112,8 @@ class ClipClassifier(ClassifierMixin, Step):
     #: See :func:`actlib.calibration.one_shot_sharpness`.
     one_shot_logit: ClassVar[float] = 18.0
     fps_: float
+    # The subjects of the clips that are being learned from, where they are known.
+    _subjects: np.ndarray | None = None
 
     def make_features(self) -> ClipTransformer:
         """Build the step from clips to descriptors."""
@@ -171,6 +180,9 @@ class ClipClassifier(ClassifierMixin, Step):
     ) -> Self:
         """Learn from labelled clips.
 
+        Clips that cannot be read or used are skipped, and a warning lists them. It is an error if
+        they are most of the clips, or all the clips of an action.
+
         Parameters
         ----------
         X : sequence of clips, or Descriptors
@@ -190,20 +202,21 @@ class ClipClassifier(ClassifierMixin, Step):
                 raise ValueError(f"There are {len(X)} clips but {len(values)} {name}.")
         classes, targets = number_classes(labels)
         self.check_parameters()
-        described = self.make_features().describe(X)
-        if not isinstance(X, Descriptors):
-            self.make_features().with_layout(described.layout).review(X)
+        given = self.make_features().describe(X, skip_unusable=True)
+        usable = _find_usable(given.errors, targets)
+        described, targets = given[usable] if given.errors else given, targets[usable]
+        normal = self.make_features().with_layout(given.layout).learn_normal(described)
         for name in self.state():
             delattr(self, name)
         self.classes_, self.targets_, self.durations_ = classes, targets, described["frames"]
-        if "kept" in described.source:
-            self.durations_, self.motions_ = np.diff(described["kept"])[:, 0], described["motion"]
-        self.data_layout_ = described.layout
+        self.data_layout_, self.normal_, self.skipped_ = given.layout, normal, list(given.errors)
+        self._subjects = None if subjects is None else subjects[usable]
         with serial_blas():
             self.learn(described, targets)
             if calibrate:
-                self.calibrate(described, self.hold_out(described, subjects))
-        if described is not X:
+                self.calibrate(described, self.hold_out(described, self._subjects))
+        del self._subjects
+        if given is not X:
             _detach(self)
         return self
 
@@ -231,22 +244,23 @@ class ClipClassifier(ClassifierMixin, Step):
         else:
             own = self._score(described).classes
             self.sharpness_ = one_shot_sharpness(own, self.targets_, self.one_shot_logit)
-        self.threshold_ = fit_threshold(held_out.familiarity, judged)
+        self.threshold_ = self._find_threshold(held_out.familiarity, judged)
         labels, self.suspects_ = self.classes_.tolist(), []
+        given = np.delete(np.arange(len(names) + len(self.skipped_)), self.skipped_).tolist()
         for row in np.flatnonzero(judged & (held_out.classes.argmax(1) != self.targets_)).tolist():
             chances, own = softmax(self.sharpness_ * held_out.classes[row]), self.targets_[row]
             if chances.max() > 0.5:
                 found = labels[own], labels[chances.argmax()], float(chances.max())
-                self.suspects_.append(Suspect(row, str(names[row]), *found))
+                self.suspects_.append(Suspect(given[row], str(names[row]), *found))
         self.suspects_.sort(key=lambda suspect: -suspect.probability)
 
     def decision_function(self, X: Clips) -> np.ndarray:
         """Score the clips ``X``: (clips, classes), or (clips,) in favour of the second of two."""
-        return as_decision(self._score(self.features_.describe(X)).classes)
+        return as_decision(self._score(self._describe_new(X)[0]).classes)
 
     def predict(self, X: Clips) -> np.ndarray:
         """Give each of the clips ``X`` the likeliest label among those that were trained on."""
-        winners = self._score(self.features_.describe(X)).classes.argmax(axis=1)
+        winners = self._score(self._describe_new(X)[0]).classes.argmax(axis=1)
         return self.classes_[winners]
 
     def predict_proba(self, X: Clips) -> np.ndarray:
@@ -259,13 +273,14 @@ class ClipClassifier(ClassifierMixin, Step):
 
     def assess(self, X: Clips) -> Assessment:
         """Give the clips ``X`` their labels, probabilities and familiarity, in one pass."""
-        features = self.features_
+        described, odd = self._describe_new(X)
         if not hasattr(self, "sharpness_"):
             raise NotFittedError("Probabilities and knows need a fit with calibrate=True.")
-        scores, familiarity = self._score(features.describe(X))
+        scores, familiarity = self._score(described)
         probabilities = softmax(self.sharpness_ * scores, axis=1)
-        labels = self.classes_[scores.argmax(axis=1)]
-        return Assessment(labels, probabilities, familiarity, familiarity >= self.threshold_)
+        known = familiarity >= self.threshold_
+        known[odd] = False
+        return Assessment(self.classes_[scores.argmax(axis=1)], probabilities, familiarity, known)
 
     def check_state(self) -> None:
         super().check_state()
@@ -273,10 +288,23 @@ class ClipClassifier(ClassifierMixin, Step):
         check_classes(self.classes_)
         lengths = {"classes": len(self.classes_)}
         check_arrays(self.state(), lengths, targets_=("class", "n"), durations_=("i8", "timed"))
+        if self.normal_ is not None:
+            check_arrays(self.state(), {}, normal_=("f8", 2, 3))
         if hasattr(self, "sharpness_"):
             POSITIVE.check(sharpness_=self.sharpness_)
             Rule("a number", lambda x: x < np.inf).check(threshold_=float(self.threshold_))
             self.suspects_ = [Suspect(*suspect) for suspect in self.suspects_]
+
+    def _find_threshold(self, familiarity: np.ndarray, represented: np.ndarray) -> float:
+        return fit_threshold(familiarity, represented)
+
+    def _describe_new(self, X: Clips) -> tuple[Descriptors, list[int]]:
+        """The descriptors of new clips, and the rows of those unlike the training clips."""
+        features = self.features_
+        described = features.describe(X)
+        if odd := features.find_odd(described, self.normal_):
+            report_odd(odd, described["name"])
+        return described, list(odd)
 
     def _cluster(self, described: Descriptors, targets: np.ndarray) -> np.ndarray:
         # In this order the clusters do not depend on the one in which the clips were given.
@@ -300,6 +328,22 @@ class ClipClassifier(ClassifierMixin, Step):
         tags.input_tags.two_d_array = False
         tags.input_tags.three_d_array = True
         return tags
+
+
+def _find_usable(errors: dict[int, Exception], targets: np.ndarray) -> np.ndarray:
+    """Mark the training clips without ``errors``, unless too few are left to learn from."""
+    usable = np.ones(len(targets), bool)
+    usable[list(errors)] = False
+    if usable.mean() < 0.5:
+        raise together(errors.values())
+    if emptied := [row for row in errors if not usable[targets == targets[row]].any()]:
+        cause = together(errors[row] for row in emptied)
+        raise InputError("An action has no usable clip. ", *parts_of(cause))
+    if errors:
+        lines = [part for error in errors.values() for part in ("\n", *parts_of(error))]
+        heading = f"{len(errors)} of {len(targets)} clips cannot be used, and are skipped:"
+        warnings.warn(InputWarning(heading, *lines), stacklevel=3)
+    return usable
 
 
 def _detach(step: Step) -> None:

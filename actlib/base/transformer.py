@@ -1,5 +1,6 @@
 """Transformers from clips to rows."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -10,14 +11,16 @@ from sklearn.base import TransformerMixin
 
 from actlib.base.descriptors import Collection, Descriptors, fingerprint
 from actlib.base.steps import Step
-from actlib.errors import InputError, naming, parts_of, together
+from actlib.errors import InputError, InputWarning, Message, naming, parts_of, together
 from actlib.parallel import map_tasks, runs_on_threads
 
 #: An estimator that is left at this layout takes the one that its data set names.
 DEFAULT_LAYOUT = "kinect1"
 #: The arrays that every :class:`Descriptors` has, whichever transformer made it.
 COMMON = ("name", "frames", "fingerprint")
-_MOST_NAMED = 20
+#: A fault belongs to a set of clips, and so to a setting, if this share of them show it.
+NEARLY_ALL = 0.9
+_LEAST_SET, _MOST_NAMED = 3, 20
 
 
 class ClipTransformer(TransformerMixin, Step):
@@ -55,8 +58,13 @@ class ClipTransformer(TransformerMixin, Step):
         names = [name for name in described.source if name not in COMMON]
         return np.hstack([described[name].reshape(len(described), -1) for name in names])
 
-    def review(self, X: Sequence[Any]) -> None:
-        """Warn of what shows only over many of the training clips ``X``. By default, nothing."""
+    def learn_normal(self, described: Descriptors) -> np.ndarray | None:
+        """Check the ``described`` training clips as a set, and sum up how they were recorded."""
+        return None
+
+    def find_odd(self, described: Descriptors, normal: np.ndarray | None) -> dict[int, Message]:
+        """Give the cause, by row, for each ``described`` clip that is outside the ``normal``."""
+        return {}
 
     def reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give the ``earlier`` clips' stacked arrays and a new ``array`` one shape, or refuse."""
@@ -146,6 +154,19 @@ class ClipTransformer(TransformerMixin, Step):
         tags.requires_fit = tags.input_tags.two_d_array = False
         tags.input_tags.three_d_array = True
         return tags
+
+
+def report_odd(causes: dict[int, Message], names: Sequence[str]) -> None:
+    """Refuse a set of clips with these ``names`` if nearly all are at fault, or else warn.
+
+    The ``causes`` are from :meth:`ClipTransformer.find_odd`. Only an InputError is a fault.
+    """
+    faults = [cause for cause in causes.values() if isinstance(cause, InputError)]
+    if len(faults) >= max(NEARLY_ALL * len(names), _LEAST_SET):
+        raise InputError(f"{len(faults)} of {len(names)} clips: ", *faults[0].args)
+    if causes:
+        named = (InputError(f"{names[row]}: ", *cause.args) for row, cause in causes.items())
+        warnings.warn(InputWarning(*together(named, "These clips are odd:").args), stacklevel=3)
 
 
 def _describe(

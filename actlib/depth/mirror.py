@@ -8,10 +8,10 @@ of MSR-Action3D and UTD-MHAD.
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from actlib.mirrors import pair_mirror_classes
+
 #: A clip is turned over only if its lean is below this, so that a symmetric one stays as it is.
 LEAST_LEAN = -0.05
-# The mirror must shrink the distance between two classes to this share of what it was.
-_TWIN_RATIO = 0.7
 
 
 def fit_side(histograms: np.ndarray) -> np.ndarray:
@@ -59,8 +59,8 @@ def lean(histograms: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def find_twins(histograms: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Pair the classes that are each other's mirror image, such as a left and a right wave.
 
-    The mirror image of each twin's mean lies nearest to the other's mean, and much nearer to it
-    than before the mirror.
+    Classes are compared by the distance between their mean histograms, and matched by
+    :func:`actlib.mirrors.pair_mirror_classes`.
 
     Parameters
     ----------
@@ -75,10 +75,8 @@ def find_twins(histograms: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """
     classes = np.arange(targets.max() + 1)
     means, images = np.stack([histograms[targets == c].mean(axis=0) for c in classes], axis=1)
-    before, after = cdist(means, means), cdist(images, means)
-    nearest = after.argmin(axis=1)
-    closer = (after + after.T < 2 * _TWIN_RATIO * before)[classes, nearest]
-    return np.where(closer & (nearest[nearest] == classes), nearest, classes)
+    mirrored = cdist(images, means)
+    return pair_mirror_classes(cdist(means, means), (mirrored + mirrored.T) / 2)
 
 
 def _asymmetry(histograms: np.ndarray) -> np.ndarray:

@@ -3,19 +3,11 @@
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.geometry import median, spacing, step
+from actlib.io.geometry import spacing, step
 from actlib.io.layouts import flat_tracker
+from actlib.prepare.lost import drop_doubtful
 from actlib.skeleton.layout import Layout
-from actlib.skeleton.lost import drop_doubtful
-
-# Scores are heights of heat maps, and some trackers' pass 1.
-_HIGHEST = 1.5
-
-
-def _are_scores(values: np.ndarray) -> bool:
-    """Whether values could all be scores, or all be tracking states from 0 to 3."""
-    values = values[~np.isnan(values)]
-    return bool(((values >= 0) & (values <= _HIGHEST)).all() or np.isin(values, range(4)).all())
+from actlib.skeleton.preprocess import are_scores
 
 
 def are_states(values: np.ndarray) -> bool:
@@ -41,11 +33,7 @@ def settle_scores(
     if "c" not in fields:
         return points, None
     scores = values[..., fields.index("c")].copy()
-    # MediaPipe Holistic leaves the visibility of its hands at 0.
-    if scores.shape[1] == 75 and not (scores[:, 33:] > 0).any():
-        scores[:, 33:] = np.nan
-    # A solid tracker fits a whole body, so it places even a joint that is hidden.
-    return drop_doubtful(points, scores if "z" not in fields else np.sign(scores)), scores
+    return drop_doubtful(points, scores), scores
 
 
 def _find_fields(values: np.ndarray, layout: Layout | None) -> str:
@@ -59,13 +47,12 @@ def _find_fields(values: np.ndarray, layout: Layout | None) -> str:
         )
     if size != 3 or not (last > 0).any():
         return "xyzc"[: max(size, 2)]
-    flat, apart = values[..., :2], spacing(values[..., :2])
-    # No body is tens of units high and next to nothing deep.
-    small = not ((last > min(apart / 4, 20)) | (last < 0) & (last != -1)).any()
-    if apart > 5 and (_are_scores(last) or (small and step(values[..., 2:]) > median(last) / 50)):
-        return "xyc"
-    if not _are_scores(last):
+    if not are_scores(values):
         return "xyz"
+    flat = values[..., :2]
+    # No body is tens of units high and next to nothing deep.
+    if spacing(flat) > 5:
+        return "xyc"
     if layout and layout.flat:
         return "xyc"
     if layout and layout.n_joints != 33:

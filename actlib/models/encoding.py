@@ -31,7 +31,7 @@ def encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         case dict():
             members = {key: again(member) for key, member in value.items()}
             # A named layout is written in full, since a later release may change what it means.
-            for key in ("layout", "data_layout_"):
+            for key in ("layout", "layout_", "data_layout_"):
                 if isinstance(name := value.get(key), str):
                     members[key] = {"named_layout": [name, asdict(get_layout(name))]}
             return {"dict": members}
@@ -61,7 +61,7 @@ def decode(value: Any, read_array: Callable[[str], np.ndarray]) -> Any:
     """Undo :func:`encode` of a ``value``. Each fitted step checks itself as it is restored."""
     again = partial(decode, read_array=read_array)
     match value:
-        case None | bool() | int() | float() | str():
+        case None | bool() | int() | float() | str() | np.ndarray():
             return value
         case list():
             return list(map(again, value))

@@ -24,7 +24,7 @@ from actlib.io.atomic import replacing
 from actlib.io.files import FilePath, check_size, decoding, file_size
 from actlib.models.encoding import decode, encode
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_MODEL_BYTES = 2**33
 MAX_HEADER_BYTES = 2**22
 
@@ -163,12 +163,12 @@ def _assemble(
     header: dict[str, Any], read_array: Callable[[str], np.ndarray]
 ) -> tuple[Any, dict[str, Any]]:
     read = partial(decode, read_array=read_array)
-    if header["version"] == 1:
-        from actlib.models.migration import from_version_1
-
-        model = from_version_1(header, read)
-    else:
+    if header["version"] == FORMAT_VERSION:
         model = read(header["model"])
+    else:
+        from actlib.models.migration import migrate
+
+        model = migrate(header, read)
     check_is_fitted(model)
     options = read(header["reader_options"])
     for name, value in options.items():

@@ -1,7 +1,8 @@
-"""Bring model files of format version 1 up to date, so that they give the labels that they gave.
+"""Bring older model files up to date, so that they give the labels that they gave.
 
-Such a file has a classifier's parameters, its labels, its sharpness, and one nested dictionary of
-arrays. It has no threshold for ``knows``, which is found here from the clips that the model keeps.
+A file of version 1 has a classifier's parameters, its labels, its inverse temperature, and one
+nested dictionary of arrays. It has no threshold for ``knows``, which is found here from the clips
+that the model keeps. A file of version 2 does not say how its training clips were recorded.
 """
 
 from collections.abc import Callable
@@ -31,8 +32,40 @@ _ADDED: dict[str, dict[str, Any]] = {
 }
 
 
-def from_version_1(header: dict[str, Any], decode: Callable[[Any], Any]) -> Any:
-    """Build the fitted classifier from a file's ``header``, whose values ``decode`` reads."""
+# Older models took any body that was not upside down or out of order, in any coordinates.
+_NORMAL = np.array([[0.0, 0, 0], [90, 1, 0]])
+
+
+def migrate(header: dict[str, Any], decode: Callable[[Any], Any]) -> Any:
+    """Build the fitted model from an older file's ``header``, whose values ``decode`` reads."""
+    if header["version"] == 1:
+        return _from_version_1(header, decode)
+    return decode(_from_version_2(header["model"]))
+
+
+def _from_version_2(value: Any) -> Any:
+    """Give each step within an encoded ``value`` what version 3 has added."""
+    if isinstance(value, list):
+        return list(map(_from_version_2, value))
+    if not isinstance(value, dict):
+        return value
+    value = {key: _from_version_2(member) for key, member in value.items()}
+    match value:
+        case {"step": [str(name), _, {"dict": dict(state)}]} if state:
+            state.update(_added_state(name))
+    return value
+
+
+def _added_state(name: str) -> dict[str, Any]:
+    """The fitted attributes that version 3 has added to a class, as ``decode`` reads them."""
+    normal = {"normal_": None if name == "StacogClassifier" else _NORMAL.copy()}
+    if name in _RESTORERS:
+        own = {"restored_": {"dict": {}}, "nearest_weight_": 1.0, "likeness_": 1.0}
+        return normal | {"skipped_": []} | (own if name == "SkeletonClassifier" else {})
+    return normal if name in ("SkeletonFeatures", "TensorFeatures", "NldsFeatures") else {}
+
+
+def _from_version_1(header: dict[str, Any], decode: Callable[[Any], Any]) -> Any:
     classifier = decode(_as_step(header["classifier"]))
     fitted = decode({"dict": header["fitted"]})
     with serial_blas():
@@ -54,6 +87,7 @@ def _as_step(value: Any) -> Any:
 def _restore(classifier: Any, model: dict[str, Any], classes: np.ndarray) -> None:
     classifier.classes_, classifier.data_layout_ = classes, None
     classifier.targets_, classifier.durations_ = np.arange(len(classes)), np.zeros(0, np.int64)
+    classifier.normal_, classifier.skipped_ = None, []
     # COCO's third value was z then. A model of two coordinates takes today's scored keypoints.
     was_coco = getattr(classifier, "layout", None) == get_layout("coco17-3d")
     if was_coco and model.get("train", model)["coordinates"][0] == 2:
@@ -121,7 +155,9 @@ def _skeleton(classifier: Any, model: dict[str, Any]) -> Descriptors | None:
     classifier.train_ = kept = Descriptors(kept.source | {"seen": seen}, collection=Collection())
     classifier.markers_, classifier.expected_ = np.ones(markers, bool), np.zeros(markers, bool)
     classifier.people_, classifier.scales_ = 1, model["scales"]
-    classifier.lean_, classifier.side_head_ = None, None
+    # A likeness of 1 puts no cap on the threshold.
+    classifier.nearest_weight_ = classifier.likeness_ = 1.0
+    classifier.lean_, classifier.side_head_, classifier.restored_ = None, None, {}
     classifier.twins_ = np.arange(len(classifier.classes_))
     classifier.contrast_ = np.zeros(len(classifier.classes_))
     head = KernelRidgeClassifier(classifier.ridge, "precomputed", balance=False)

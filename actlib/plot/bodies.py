@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from actlib.plot.animation import Animation, animate, spread_over, titled
 from actlib.plot.style import COLOURS, STYLE, new_axes
-from actlib.skeleton.cleaning import clean
+from actlib.prepare.bodies import mend, tracked_frames
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 
@@ -207,8 +207,9 @@ def _project(clip: Any, layout: Layout, turn: float) -> np.ndarray:
     if layout.midpoints and joints.shape[-2:] == (len(layout.bones) + 1, 3):
         # Only a prepared clip has the midpoints, and it is upright already.
         layout = replace(layout, midpoints=(), up="y", flat=False)
-    cleaned = clean(joints, layout, ("lost",))
-    joints = np.where(cleaned.seen[..., None], cleaned.joints[cleaned.tracked], np.nan)
+    people = mend(joints, layout, ["lost"])
+    shown = [np.where(person.anatomy.joints[:, None], person.joints, np.nan) for person in people]
+    joints = np.stack(shown, axis=1)[tracked_frames(people)]
     x, y, z = np.moveaxis(joints.reshape(len(joints), -1, 3), 2, 0)
     angle = np.radians(turn)
     return np.stack([x * np.cos(angle) + z * np.sin(angle), y], axis=2)

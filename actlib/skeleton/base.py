@@ -1,49 +1,58 @@
 """What the steps for skeleton clips share."""
 
-import warnings
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any, Self
 
 import numpy as np
 
-from actlib.base import ClipTransformer
-from actlib.errors import InputError
-from actlib.parameters import Rule
-from actlib.skeleton.diagnosis import find_doubts
+from actlib.base import ClipTransformer, Descriptors
+from actlib.base.transformer import report_odd
+from actlib.errors import InputError, Message
+from actlib.prepare import checks
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
-from actlib.skeleton.preprocess import unpack
-
-#: The type of ``layout``. An unknown name raises an error that lists the known ones.
-LayoutSetting = Annotated[str | Layout, Rule("a layout", lambda layout: bool(get_layout(layout)))]
 
 
 class SkeletonTransformer(ClipTransformer):
-    """A transformer of skeleton clips, which has the settings ``layout`` and ``check``."""
+    """A transformer of skeleton clips, which has the settings ``layout`` and ``check``.
+
+    Its descriptors hold each clip's :func:`~actlib.prepare.checks.survey`.
+    """
 
     kind = "skeleton"
     holds_gil = True
     layout: str | Layout
     check: bool
 
-    def review(self, X: Sequence[Any]) -> None:
-        """Warn if the clips ``X`` fail :func:`~actlib.skeleton.diagnosis.check_skeletons`.
+    def fit(self, X: Sequence[Any] | Descriptors, y: Any = None) -> Self:
+        """Learn what is normal from the training clips ``X``. ``y`` are their labels."""
+        super().fit(X)
+        self.normal_ = self._for(X).learn_normal(self.describe(X))
+        return self
 
-        One person may lie down, or be badly tracked. If all do, the layout is probably wrong.
-        """
-        # A few clips are quick to check, and only a doubt about them calls for more.
-        if self.check and find_doubts(X, self.layout, most=4):
-            for doubt in find_doubts(X, self.layout):
-                warnings.warn(doubt, stacklevel=3)
+    def fit_transform(self, X: Sequence[Any] | Descriptors, y: Any = None) -> np.ndarray:
+        """Do :meth:`fit` on the clips ``X`` and labels ``y``, then turn the clips into rows."""
+        described = super().fit(X).describe(X)
+        return self.fit(described, y)._for(X).to_rows(described)
 
+    def transform(self, X: Sequence[Any] | Descriptors) -> np.ndarray:
+        """Turn the clips ``X`` into (clips, features), and check them if there was a fit."""
+        described, worker = self.describe(X), self._for(X)
+        report_odd(worker.find_odd(described, getattr(self, "normal_", None)), described["name"])
+        return worker.to_rows(described)
 
-def count_coordinates(clip: Any, layout: Layout) -> dict[str, np.ndarray]:
-    """The descriptor that tells keypoints in an image from joints in space."""
-    return {"coordinates": np.array(unpack(clip, layout)[0].shape[3], np.uint8)}
+    def learn_normal(self, described: Descriptors) -> np.ndarray | None:
+        check_coordinates(described["coordinates"])
+        return checks.learn_normal(described, get_layout(self.layout)) if self.check else None
+
+    def find_odd(self, described: Descriptors, normal: np.ndarray | None) -> dict[int, Message]:
+        if not self.check or normal is None:
+            return {}
+        return checks.find_odd(described, normal, get_layout(self.layout))
 
 
 def check_coordinates(*counts: np.ndarray) -> None:
-    """Refuse a mixture of the two, whose labels would be wrong without any sign of it."""
+    """Refuse a mixture of 2D and 3D clips, whose labels would be wrong without any sign of it."""
     if np.ptp(np.concatenate(counts)):
         raise InputError(
             "Clips with 2 coordinates a joint cannot be compared with clips that have 3. "

@@ -10,24 +10,30 @@ from actlib.base import ClipClassifier, Descriptors, Scores
 from actlib.base.classifier import Clips, Folds
 from actlib.base.descriptors import MAX_TABULATED_CLIPS
 from actlib.base.steps import check_arrays
+from actlib.calibration import calibration_folds, class_likeness
 from actlib.parallel import serial_blas
 from actlib.parameters import FLAG, POSITIVE, Rule, number, several, whole
+from actlib.prepare.people import usual_participants, warn_if_uneven
+from actlib.prepare.restoring import agreement, choose_restored
 from actlib.ridge import KernelRidgeClassifier, spread_over_classes
 from actlib.skeleton import sides
 from actlib.skeleton.base import check_coordinates
-from actlib.skeleton.comparison import Comparison, Gallery, view_distances
-from actlib.skeleton.explanation import Explanation, Neighbour
+from actlib.skeleton.comparison import Comparison, Gallery, keep_people, view_distances
+from actlib.skeleton.explanation import Explanation, Neighbour, hold_still, neutral_links
 from actlib.skeleton.features import SkeletonFeatures, SkeletonSettings
-from actlib.skeleton.limbs import find_shown, hold_still, neutral_links
 from actlib.skeleton.named_layouts import get_layout
-from actlib.skeleton.parts import Body, divide
+from actlib.skeleton.parts import Body, divide, find_shown
+from actlib.skeleton.preprocess import MAX_PEOPLE
 from actlib.skeleton.views import FRAMES, VIEWS, describe_paths
 
 _CLIPS_PER_BATCH = 1024
 _MAX_PARTIAL_MODELS = 6
-_MAX_PEOPLE = 64
+_REMOVED = {"lean": 3, "heading": 3, "tempo": 1}
 # A pair of limbs counts as always there if this share of the landmarks show both.
 _STEADY = 0.8
+# The constants of ``knows``, which the chapter "Probabilities and unknown actions" explains. They
+# were fitted within the training subjects of nine data sets, with one person training and several.
+_NEAREST_WEIGHT, _DOUBTED, _FULL_SCORE, _SHORTFALL = 2.0, 0.15, 0.6, 0.5
 
 
 class _Cache(dict):
@@ -44,7 +50,9 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     Two clips have the similarity k₀(a, b) = Σ_v w_v exp(−γ d_v(a, b) / s_v), where d_v is their
     distance in view v and s_v its mean among the training clips. For several people it is the mean
     over the ways of matching them. :func:`~actlib.skeleton.sides.mirror_kernel` adds the mirror
-    images, and :class:`~actlib.KernelRidgeClassifier` learns from the result.
+    images, and :class:`~actlib.KernelRidgeClassifier` learns from the result. Where the classes
+    differ by lean, heading or tempo, which the views do not show, k₀ gets a factor for each:
+    see :mod:`actlib.prepare.restoring`.
 
     A clip has the shape (frames, joints, values) or (frames, people, joints, values), in any unit.
     If it lacks a limb that the training clips show, it is labelled by a model that is trained
@@ -87,7 +95,10 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     train_targets_ : array of shape (m,)
         Their places in ``classes_``.
     people_ : int
-        How many people of a clip are compared: the most that any action usually has.
+        How many people of a clip are compared: the most that usually move in any action. The
+        others are bystanders.
+    restored_ : dict
+        Which of "lean", "heading" and "tempo" count, each with the scale of its factor.
     markers_ : array of bool, of shape (markers,)
         The markers that are compared: those that the clips of some action usually show.
     expected_ : array of bool, of shape (markers,)
@@ -107,8 +118,12 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     side_head_ : KernelRidgeClassifier, or None where there are no twins
         It decides between twins.
     classes_, features_, sharpness_, threshold_, suspects_
-        See :class:`actlib.base.ClipClassifier`. A clip's familiarity is its best score plus its
-        similarity to the nearest landmark of that class.
+        See :class:`actlib.base.ClipClassifier`.
+    likeness_ : float
+        The :func:`~actlib.calibration.class_likeness` of the landmarks, which caps ``threshold_``.
+    nearest_weight_ : float
+        A clip's familiarity is its best score, plus this many times its similarity to the nearest
+        landmark of that class.
 
     References
     ----------
@@ -141,19 +156,24 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         return self.make(SkeletonFeatures)
 
     def learn(self, described: Descriptors, targets: np.ndarray) -> None:
-        check_coordinates(described["coordinates"])
+        self.durations_, self.motions_ = np.diff(described["kept"])[:, 0], described["motion"]
+        self.nearest_weight_ = _NEAREST_WEIGHT
+        self.people_ = usual_participants(described["participants"], targets)
+        warn_if_uneven(np.minimum(described["people"], self.people_), self.classes_[targets])
         members = np.eye(targets.max() + 1)[targets]
-        shares = (members / members.sum(axis=0)).T
-        present = described["seen"].any(axis=2)
-        self.people_ = int((shares @ present > 0.499).any(axis=0).sum())
-        usual = shares @ self._shown(described) > 0.499
+        shown = find_shown(keep_people(described, self.people_)[1], self._body.mirror)
+        usual = (members / members.sum(axis=0)).T @ shown > 0.499
         self.markers_ = usual.any(axis=0) if usual.any() else np.ones(usual.shape[1], bool)
         self.expected_ = usual.all(axis=0)
         order = self._order(described, targets)
-        train = described.only("paths", "seen", "coordinates", "name")[order]
+        train = described.only("paths", "seen", "people", "coordinates", "name", *_REMOVED)[order]
         # A table of all pairs pays only for a split of a collection.
-        is_split = len(described) < len(described.source["name"]) <= MAX_TABULATED_CLIPS
-        self._learn(train if is_split else replace(train, collection=None), targets[order])
+        if not len(described) < len(described.source["name"]) <= MAX_TABULATED_CLIPS:
+            train = replace(train, collection=None)
+        among = self._keep_landmarks(train, targets[order])
+        subjects = None if self._subjects is None else self._subjects[order][: len(self.train_)]
+        self.restored_ = self._choose_restored(among, subjects)
+        self._solve(train, targets[order], among)
 
     def score_classes(self, described: Descriptors) -> Scores:
         scores = Scores(np.empty((len(described), len(self.classes_))), np.empty(len(described)))
@@ -228,23 +248,38 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     def _body(self) -> Body:
         return divide(get_layout(self.features_.layout))
 
-    def _shown(self, described: Descriptors) -> np.ndarray:
-        return find_shown(described["seen"][:, : self.people_], self._body.mirror)
-
     def _order(self, described: Descriptors, targets: np.ndarray) -> np.ndarray:
         """The training rows, landmarks first, in an order that owes nothing to the given one."""
         keys = described["fingerprint"][:, -1]
         kept = spread_over_classes(targets, max(self.landmarks, len(self.classes_)), keys)
         return np.lexsort([targets, keys, ~np.isin(np.arange(len(keys)), kept)])
 
-    def _learn(self, train: Descriptors, targets: np.ndarray) -> None:
-        """Fit to clips that are in order."""
+    def _keep_landmarks(self, train: Descriptors, targets: np.ndarray) -> np.ndarray:
+        """Keep the first of the clips, and give the similarities among them."""
         count = max(self.landmarks, len(self.classes_))
         self.train_, self.train_targets_ = train[:count], targets[:count]
         self._cache = _Cache()
         distances = self._distances(self.train_)
         self.scales_ = np.maximum(distances[:, 0, 0].mean(axis=(1, 2)), np.float32(1e-4))
-        similar = among = self._to_similarities(distances)
+        return self._to_similarities(distances)
+
+    def _choose_restored(self, among: np.ndarray, subjects: np.ndarray | None) -> dict[str, float]:
+        kernel = among[0] if len(among) == 1 else sides.mirror_kernel(among, self.mirror)
+        removed = {name: self.train_[name] for name in _REMOVED}
+        folds = [rows for _, rows in calibration_folds(self.train_targets_, subjects)]
+        ridge = self.ridge * len(kernel) / len(self.classes_)
+        return choose_restored(kernel, removed, self.train_targets_, folds, ridge)
+
+    def _restore(self, similar: np.ndarray, clips: Descriptors) -> np.ndarray:
+        """Multiply the ``clips``' similarities to the landmarks by each factor, in place."""
+        for name, scale in self.restored_.items():
+            similar *= agreement(clips[name], self.train_[name], scale)
+        return similar
+
+    def _solve(self, train: Descriptors, targets: np.ndarray, among: np.ndarray) -> None:
+        """Fit the heads to clips that are in order, given the similarities ``among`` landmarks."""
+        count = len(self.train_)
+        similar = among = self._restore(among, self.train_)
         if len(train) > count:
             similar = np.concatenate([among, self._similarities(train[count:])], axis=1)
         self.lean_, self.twins_ = None, np.arange(len(self.classes_))
@@ -252,7 +287,8 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
             self.lean_ = sides.side_lean(among)
             self.twins_ = sides.find_twins(among, self.train_targets_)
         self.head_, side_head = (
-            KernelRidgeClassifier(self.ridge, "precomputed", landmarks=count) for _ in range(2)
+            KernelRidgeClassifier(self.ridge, "precomputed", landmarks=max(count, 2))
+            for _ in range(2)
         )
         self.side_head_ = side_head if np.diff(self.twins_).min() < 0 else None
         kernels = self._kernels(similar)
@@ -264,18 +300,19 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
             held_out = self.head_.held_out_scores(kernels[0][1], targets, folds)
             self.contrast_ = sides.twin_contrast(held_out, targets, self.twins_)
         self._cache["training"] = similar
+        self.likeness_ = class_likeness(among.max(axis=0), self.train_targets_)
 
     def _models(self, clips: Descriptors) -> Iterator[tuple[np.ndarray, Self]]:
         """Group clips by the markers that they lack, and give each group's rows and model."""
         check_coordinates(clips["coordinates"], self.train_[:1]["coordinates"])
-        seen = clips["seen"][:, : self.people_]
+        _, seen = keep_people(clips, self.people_)
         if seen.all():
             yield np.arange(len(clips)), self
             return
         # Where training clips often lack one of a pair, such as a hand, its absence is a feature.
         kept = self.train_["seen"][:, 0]
         steady = (kept & kept[:, self._body.mirror or slice(None)]).mean(axis=0) > _STEADY
-        shown = np.where(steady, find_shown(seen, None), self._shown(clips))
+        shown = np.where(steady, find_shown(seen, None), find_shown(seen, self._body.mirror))
         usable = self.markers_ & (shown | ~self.expected_)
         for markers in np.unique(usable, axis=0):
             yield np.flatnonzero((usable == markers).all(axis=1)), self._with_markers(markers)
@@ -289,7 +326,8 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
             model.markers_ = markers
             if (markers != markers[..., self._body.mirror or slice(None)]).any():
                 model.mirror = 0
-            model._learn(self.train_, self.train_targets_)
+            among = model._keep_landmarks(self.train_, self.train_targets_)
+            model._solve(self.train_, self.train_targets_, among)
             del model._cache["training"]
             if len(models) >= _MAX_PARTIAL_MODELS:
                 models.pop(next(iter(models)), None)
@@ -321,7 +359,8 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     def _similarities(self, clips: Descriptors) -> np.ndarray:
         starts = range(0, len(clips), _CLIPS_PER_BATCH)
         batches = (self._distances(clips[start : start + _CLIPS_PER_BATCH]) for start in starts)
-        return np.concatenate([self._to_similarities(batch) for batch in batches], axis=1)
+        similar = np.concatenate([self._to_similarities(batch) for batch in batches], axis=1)
+        return self._restore(similar, clips)
 
     def _kernels(self, similar: np.ndarray) -> list[tuple[KernelRidgeClassifier, np.ndarray]]:
         """Each head with its kernel."""
@@ -336,7 +375,17 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
             scores = sides.settle_twins(scores, opinions[1], self.twins_, self.contrast_)
         own = self.train_targets_ == scores.argmax(axis=1)[:, None]
         nearest = (similar.max(axis=0) * own).max(axis=1)
-        return Scores(scores, scores.max(axis=1) + nearest)
+        return Scores(scores, scores.max(axis=1) + self.nearest_weight_ * nearest)
+
+    def _find_threshold(self, familiarity: np.ndarray, represented: np.ndarray) -> float:
+        """One person's takes are near copies, so a new person is never asked to match them.
+
+        It is enough to score well, and to be as like the action as the actions are like each other.
+        """
+        score = _FULL_SCORE - _SHORTFALL * len(self.classes_) / len(self.targets_)
+        ceiling = score + self.nearest_weight_ * self.likeness_
+        reached = np.quantile(familiarity[represented], _DOUBTED) if represented.any() else ceiling
+        return float(min(reached, ceiling))
 
     def _explain(self, clip: Descriptors, neighbours: int, links: np.ndarray) -> Explanation:
         ((_, model),), labels, body = self._models(clip), self.classes_.tolist(), self._body
@@ -364,7 +413,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
 
     def check_state(self) -> None:
         super().check_state()
-        whole(1, _MAX_PEOPLE).check(people_=self.people_)
+        whole(1, MAX_PEOPLE).check(people_=self.people_)
         body, classes = self._body, len(self.classes_)
         markers, lengths = len(body.inner), {"clips": len(self.train_["name"])}
         shapes = self.features_.shapes()
@@ -374,7 +423,15 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
             Rule("those of format 1", (1, 0, FRAMES, True).__eq__).check(settings=settings)
             views = describe_paths(np.ones((FRAMES, markers, 3)), body, spacing=0)
             shapes = {name: ("f4", "clips", *view.shape) for name, view in views.items()}
+        for name, scale in self.restored_.items():
+            POSITIVE.check(scale=scale)
+            shapes[name] = "f8", "clips", _REMOVED[name]
         check_arrays(self.train_, lengths, **shapes | {"coordinates": ("u1", "clips")})
+        if "people" in self.train_.source:
+            check_arrays(self.train_, lengths, people=("i8", "clips"))
+            counts = self.train_["people"].clip(max=MAX_PEOPLE)
+            if counts.min() < 1 or (counts * (counts + 1) // 2).max() > lengths["people"]:
+                raise ValueError("a landmark counts other people than it holds")
         shapes = {"scales_": ("f4", len(VIEWS)), "train_targets_": ("i8", "clips")}
         shapes |= {"markers_": ("?", markers), "expected_": ("?", markers)}
         shapes["contrast_"] = "f8", classes
@@ -385,5 +442,5 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
             check_arrays(head.state(), lengths, weights_=("f8", "clips", classes))
         if not np.isin([*self.twins_, *self.train_targets_], range(classes)).all():
             raise ValueError("a twin or a landmark is of no class")
-        POSITIVE.check(scales_=float(self.scales_.min()))
+        POSITIVE.check(scales_=float(self.scales_.min()), nearest_weight_=self.nearest_weight_)
         self._cache = _Cache()

@@ -52,8 +52,9 @@ class Comparison(NamedTuple):
         """
         if "paths" not in described.source:  # a model of format 1 keeps the views themselves
             return {name: described[name] for name in VIEWS}, np.arange(len(described))[:, None]
-        there = described["seen"][:, : self.people].any(axis=2)
-        paths = described["paths"][:, : self.people][there]
+        paths, seen = keep_people(described, self.people)
+        there = np.asarray(seen.any(axis=2))
+        paths = paths[there]
         rows = np.full((len(there), self.people), -1)
         rows[there.nonzero()] = np.arange(len(paths))
         if len(paths) < rows.size:
@@ -68,6 +69,31 @@ class Comparison(NamedTuple):
             np.rint(view, out=view)
             view *= 1 / _STEPS[name]
         return views, rows
+
+
+def keep_people(described: Descriptors, people: int) -> tuple[np.ndarray, np.ndarray]:
+    """Pick the group of each clip's liveliest people, and leave out the bystanders.
+
+    Parameters
+    ----------
+    described : Descriptors
+        From :class:`~actlib.SkeletonFeatures`. Without "people", they hold that group alone.
+    people : int
+
+    Returns
+    -------
+    paths : array of shape (clips, people, 32, markers, 3)
+    seen : array of bool, of shape (clips, people, markers)
+        Both are zeros for anyone who is absent.
+    """
+    paths, seen = described["paths"], described["seen"]
+    if people == 1 or "people" not in described.source:
+        return paths[:, :people], seen[:, :people]
+    counts, members = np.minimum(described["people"], people)[:, None], np.arange(people)
+    present = members < counts
+    # The groups of 1, 2, … count − 1 people come first.
+    rows = np.arange(len(paths))[:, None], present * (counts * (counts - 1) // 2 + members)
+    return paths[rows] * present[..., None, None, None], seen[rows] & present[..., None]
 
 
 @cache

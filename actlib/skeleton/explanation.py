@@ -2,6 +2,10 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from actlib.skeleton.parts import Body
+
 
 class Neighbour(NamedTuple):
     """A training clip that is like the clip in question.
@@ -50,3 +54,38 @@ class Explanation(NamedTuple):
         ]
         lines += ["  body parts, by the score that is lost without them"]
         return "\n".join(lines + [f"   {fall:z5.2f}  {part}" for part, fall in self.parts.items()])
+
+
+def neutral_links(paths: np.ndarray, body: Body) -> np.ndarray:
+    """The (markers, 3) median of each marker's place from its inner one, over both sides.
+
+    Parameters
+    ----------
+    paths : array of shape (..., frames, markers, 3)
+    body : Body
+    """
+    poses = paths[..., ::4, :, :].reshape(-1, *paths.shape[-2:])
+    links = poses - poses[:, body.inner]
+    if body.mirror:
+        links = np.concatenate([links, links[:, body.mirror] * np.array([-1, 1, 1], "f4")])
+    return np.median(links, axis=0)
+
+
+def hold_still(paths: np.ndarray, body: Body, held: np.ndarray, links: np.ndarray) -> np.ndarray:
+    """Fix some markers in a given pose. The markers beyond them keep their own movement.
+
+    Parameters
+    ----------
+    paths : array of shape (..., frames, markers, 3)
+    body : Body
+    held : array of bool, of shape (..., markers)
+        The root is held at its mean place.
+    links : array of shape (markers, 3)
+        The pose, as from :func:`neutral_links`.
+    """
+    held, root = held[..., None, :, None], paths[..., :1, :]
+    posed = np.where(held, links, paths - paths[..., body.inner, :]).astype(paths.dtype)
+    posed[..., :1, :] = np.where(held[..., :1, :], root.mean(axis=-3, keepdims=True), root)
+    for marker, inner in enumerate(body.inner[1:], 1):
+        posed[..., marker, :] += posed[..., inner, :]
+    return posed

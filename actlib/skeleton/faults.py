@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from actlib.parameters import one_of
-from actlib.skeleton.cleaning import clean, mark_lost
+from actlib.prepare.bodies import mend
+from actlib.prepare.lost import mark_lost
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.parts import divide
 from actlib.skeleton.preprocess import BODY_SPAN, find_lost, resample, turn_up
@@ -33,7 +34,7 @@ def _basis(points: np.ndarray, layout: Layout) -> np.ndarray:
 
 def _metre(points: np.ndarray, layout: Layout) -> float:
     """What a metre would be if the body had the standard size."""
-    return max(clean(points, layout, ("lost",)).spans) / BODY_SPAN
+    return max(person.size for person in mend(points, layout, ["lost"])) / BODY_SPAN
 
 
 def _moved(points: np.ndarray, layout: Layout, matrix: np.ndarray) -> np.ndarray:

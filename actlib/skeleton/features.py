@@ -1,26 +1,26 @@
 """From a skeleton clip to its descriptors, and from those to a row of features."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 
-from actlib.base import Descriptors, Jobs
-from actlib.parameters import FLAG, Rule, number, whole
-from actlib.skeleton.base import LayoutSetting, SkeletonTransformer, check_coordinates
-from actlib.skeleton.cleaning import REMEDIES, standardise
+from actlib.base import ClipTransformer, Descriptors, Jobs
+from actlib.parameters import FLAG, number, whole
+from actlib.prepare.bodies import REMEDIES, find_scene, mend
+from actlib.prepare.checks import survey
+from actlib.prepare.people import count_participants, usual_participants
+from actlib.prepare.skeletons import LayoutSetting, Remedies
+from actlib.skeleton.base import SkeletonTransformer, check_coordinates
+from actlib.skeleton.comparison import keep_people
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.parts import divide
-from actlib.skeleton.preprocess import BODY_SPAN, norms
+from actlib.skeleton.preprocess import BODY_SPAN, MAX_PEOPLE, norms
 from actlib.skeleton.views import FRAMES, SPACING, TERMS, describe_paths, to_standard_length
 
-_SOME_REMEDIES = Rule(
-    f"a tuple of names from {', '.join(map(repr, REMEDIES))}",
-    lambda names: isinstance(names, tuple | list) and all(name in REMEDIES for name in names),
-)
 # Rows are compared without warping, so the path counts for less. Chosen on the training parts.
 _WEIGHTS = {"path": 0.3, "subspace": 1.0, "posture": 1.0}
-_MEAN, _ONES = np.full((1, FRAMES), 1 / FRAMES), np.ones(3)
 
 
 @dataclass(eq=False, repr=False)
@@ -29,7 +29,7 @@ class SkeletonSettings:
 
     layout: LayoutSetting = "kinect1"
     _: KW_ONLY
-    remedies: Annotated[tuple[str, ...], _SOME_REMEDIES] = REMEDIES
+    remedies: Remedies = REMEDIES
     check: Annotated[bool, FLAG] = True
     terms: Annotated[int, whole(1, FRAMES)] = TERMS
     spacing: Annotated[float, number(0, 1)] = SPACING
@@ -46,13 +46,10 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
 
     Parameters
     ----------
-    layout : str or Layout
-        The tracker's skeleton.
-    remedies : tuple of str
-        The faults to mend, of "loop", "lost", "aspect", "wild", "hands", "idle", "tilt" and
-        "reflection": see :data:`~actlib.skeleton.cleaning.REMEDIES`.
-    check : bool
-        Refuse a clip that is upside down, or whose joints are plainly in another order.
+    layout, remedies, check
+        As for :class:`~actlib.PrepareSkeletons`, whose remedies this step applies itself. Rows
+        never show a clip's lean, heading or tempo. :class:`~actlib.SkeletonClassifier` gives those
+        back where the classes differ by them.
     terms : int
         How many cosines of time the subspace view keeps, up to 32.
     spacing : float
@@ -64,6 +61,8 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
     ----------
     data_layout_ : str, Layout or None
         The layout that the training clips came with. It replaces the default ``layout``.
+    people_, normal_
+        As for :class:`~actlib.PrepareSkeletons`. Without ``fit``, everyone in a clip counts.
 
     Examples
     --------
@@ -75,28 +74,43 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
     ['clap']
     """
 
+    def fit(self, X: Sequence[Any] | Descriptors, y: Any = None) -> Self:
+        """Learn what is normal and how many people take part, from clips ``X`` labelled ``y``."""
+        described = ClipTransformer.fit(self, X).describe(X)
+        self.people_ = usual_participants(described["participants"], y)
+        return super().fit(described)
+
     def describe_clip(self, clip: Any) -> dict[str, np.ndarray]:
-        """Check and mend one ``clip``, and follow its markers.
+        """Mend one ``clip``, and follow its markers.
+
+        Only the training clips can say who is a bystander. So the performer is described alone,
+        then with the next liveliest person, and so on, and
+        :func:`~actlib.skeleton.comparison.keep_people` picks one of these groups.
 
         Returns
         -------
         dict of arrays
-            "paths" (people, 32, markers, 3), "seen" (people, markers) and "coordinates" are those
-            of :func:`~actlib.skeleton.cleaning.standardise`. "kept" is the first frame that was
-            kept and the one after the last. "motion" is the standard deviation of the liveliest
-            marker's place, as a share of the body's span.
+            "paths" (rows, 32, markers, 3) and "seen" (rows, markers) have a row for each member of
+            each group. "people" counts everyone, and "participants" those who move. The rest is of
+            the performer. "kept" is the first frame that was kept and the one after the last.
+            "motion" is the standard deviation of the liveliest marker's place, as a share of the
+            body's size. There are also the arrays of :meth:`~actlib.prepare.bodies.Scene.removed`
+            and of :func:`~actlib.prepare.checks.survey`.
         """
-        standard = standardise(clip, get_layout(self.layout), self.remedies, self.check)
-        paths = to_standard_length(standard.paths)
-        rows = paths.reshape(len(paths), FRAMES, -1)
-        spread = rows - _MEAN @ rows
-        variance = max(((_MEAN @ (spread * spread)).reshape(-1, 3) @ _ONES).tolist())
+        layout = get_layout(self.layout)
+        people = mend(clip, layout, self.remedies)
+        groups = [people[: count + 1] for count in range(len(people))]
+        scenes = [find_scene(group, layout, self.remedies) for group in groups]
+        paths = np.concatenate([to_standard_length(scene.paths()) for scene in scenes])
         return {
             "paths": paths.astype(np.float32),
-            "seen": standard.seen,
-            "coordinates": np.array(standard.coordinates, np.uint8),
-            "kept": np.array([standard.kept.start, standard.kept.stop]),
-            "motion": np.array(variance**0.5 / BODY_SPAN),
+            "seen": np.array([person.anatomy.markers for group in groups for person in group]),
+            "people": np.array(len(people)),
+            "participants": np.array(count_participants(people)),
+            "kept": np.array([scenes[0].kept.start, scenes[0].kept.stop]),
+            "motion": np.sqrt(paths[0].var(axis=0).sum(axis=1).max()) / BODY_SPAN,
+            **scenes[0].removed(),
+            **survey(people[0], layout),
         }
 
     def reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -107,9 +121,10 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
     def to_rows(self, described: Descriptors) -> np.ndarray:
         """Lay the views of ``described`` clips end to end, summed over people and scaled."""
         check_coordinates(described["coordinates"])
-        views = describe_paths(
-            described["paths"], divide(get_layout(self.layout)), None, self.terms, self.spacing
-        )
+        people = min(getattr(self, "people_", MAX_PEOPLE), described["people"].max())
+        paths, _ = keep_people(described, people)
+        body = divide(get_layout(self.layout))
+        views = describe_paths(paths, body, None, self.terms, self.spacing)
         rows = {name: view.sum(axis=1).reshape(len(view), -1) for name, view in views.items()}
         return np.hstack(
             [row * (_WEIGHTS[name] / norms(row))[:, None] for name, row in rows.items()]

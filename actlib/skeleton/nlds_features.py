@@ -13,8 +13,12 @@ from actlib.base import Descriptors, Jobs, Step
 from actlib.base.steps import check_arrays
 from actlib.errors import InputError, Option
 from actlib.parameters import FLAG, number, one_of, optional, several, whole
-from actlib.skeleton import cleaning, grassmann, lds, ntd, preprocess, tensors
-from actlib.skeleton.base import LayoutSetting, SkeletonTransformer, count_coordinates
+from actlib.prepare.bodies import mend
+from actlib.prepare.checks import survey
+from actlib.prepare.lost import mark_lost
+from actlib.prepare.skeletons import LayoutSetting
+from actlib.skeleton import grassmann, lds, ntd, preprocess, tensors
+from actlib.skeleton.base import SkeletonTransformer
 from actlib.skeleton.named_layouts import get_layout
 
 # Smoothing costs the square of the length, so a longer clip is first averaged down to this.
@@ -84,8 +88,8 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
     angle_weight : float
         How many metres a radian counts for.
     check : bool
-        Refuse a clip that is upside down or has its joints out of order, and take points at −1 or
-        with a score near 0 as lost.
+        Take points at −1 or with a score near 0 as lost, and check the clips as
+        :class:`~actlib.PrepareSkeletons` does. For any other remedy, put that step in front.
     n_jobs : int or None
         The number of processes, under a joblib backend that has them.
 
@@ -105,8 +109,7 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
         """Preprocess one ``clip`` into its (rows, columns, frames) tensor."""
         layout = get_layout(self.layout)
         if self.check:
-            cleaning.check_clip(clip, layout)
-            clip = cleaning.mark_lost(clip, layout)
+            clip = mark_lost(clip, layout)
         joints = preprocess.retarget(preprocess.prepare(clip, layout), layout)
         joints = preprocess.face_front(joints, layout, each_frame=self.turn == "frame")
         length = self.frames or len(joints)
@@ -118,7 +121,10 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
         return tensors.to_tensor(joints, layout, self.form, self.angle_weight)
 
     def describe_clip(self, clip: Any) -> dict[str, np.ndarray]:
-        return {"tensor": self.tensor(clip)}
+        return {"tensor": self.tensor(clip)} | self._survey(clip)
+
+    def to_rows(self, described: Descriptors) -> np.ndarray:
+        return described["tensor"].reshape(len(described), -1)
 
     def frame_size(self) -> int:
         """How many numbers one frame of the tensor holds."""
@@ -129,6 +135,10 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
         super().check_state()
         if (self.frames or 1) * max(self.frame_size(), self.frames or 1) > _MAX_WORKSPACE:
             raise ValueError("the settings would take too much memory for each clip")
+
+    def _survey(self, clip: Any) -> dict[str, np.ndarray]:
+        layout = get_layout(self.layout)
+        return survey(mend(clip, layout, ("lost", "aspect") if self.check else ())[0], layout)
 
 
 @dataclass(eq=False, repr=False)
@@ -200,9 +210,7 @@ class NldsFeatures(NldsSettings, TensorFeatures):
         point = grassmann.embed(self.system(clip).padded(self.order), self.horizon)
         if not point.C.any():
             raise ValueError("the clip does not move, so nothing is left of it after centring.")
-        return {"nlds_A": point.A, "nlds_C": point.C} | count_coordinates(
-            clip, get_layout(self.layout)
-        )
+        return {"nlds_A": point.A, "nlds_C": point.C} | self._survey(clip)
 
     def to_rows(self, described: Descriptors) -> np.ndarray:
         return np.hstack([described["nlds_A"], described["nlds_C"]]).reshape(len(described), -1)

@@ -8,6 +8,8 @@ import numpy as np
 
 from actlib.skeleton.layout import Layout
 
+#: How many times its size a hand with fingers is made, on a body with arms.
+HAND_SCALE = 3
 # A branch this many joints long is a limb. Shorter ones are fingers, toes or features of a face.
 _LIMB_LENGTH = 3
 
@@ -120,6 +122,39 @@ def divide(layout: Layout) -> Body:
         arms=_find_arms(tree, image, layout),
         legs=tuple(descend(hip) for hip in layout.hips if layout.root not in layout.hips),
     )
+
+
+@cache
+def enlarge_hands(layout: Layout) -> np.ndarray:
+    """Give the (markers, all joints) weights of a ``layout``'s markers, with larger hands.
+
+    Beside an arm, a finger's movement would count for little. So where an arm ends in fingers,
+    these are moved :data:`HAND_SCALE` times as far from its last joint.
+    """
+    body = divide(layout)
+    markers = body.markers.copy()
+    for wrist in (joint for arm in body.arms for joint in arm[-1]):
+        beyond = layout.paths[:, layout.ends[0] == wrist].any(axis=1)
+        fingers = markers @ beyond > 0
+        markers[fingers] *= HAND_SCALE
+        markers[fingers, wrist] = 1 - HAND_SCALE
+    return markers
+
+
+def find_shown(seen: np.ndarray, mirror: tuple[int, ...] | None) -> np.ndarray:
+    """Tell which markers each clip shows of all its people, on one side of the body at least.
+
+    Parameters
+    ----------
+    seen : array of bool, of shape (clips, people, markers)
+    mirror : tuple of int, or None
+
+    Returns
+    -------
+    array of bool, of shape (clips, markers)
+    """
+    either = seen if mirror is None else seen | seen[..., mirror]
+    return (either | ~seen.any(axis=2, keepdims=True)).all(axis=1)
 
 
 def _name(part: _Part, layout: Layout) -> str:

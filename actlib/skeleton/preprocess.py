@@ -62,13 +62,17 @@ def unpack(clip: ArrayLike, layout: Layout) -> tuple[np.ndarray, np.ndarray | No
     if not 0 < values.shape[1] <= MAX_PEOPLE:
         raise InputError(f"the clip has {values.shape[1]} people; it needs 1 to {MAX_PEOPLE}.")
     values = values.astype(float, copy=False)
-    if values.shape[3] == 4 or (values.shape[3] == 3 and layout.flat and _are_scores(values)):
+    if values.shape[3] == 4 or (values.shape[3] == 3 and layout.flat and are_scores(values)):
         return values[..., :-1], values[..., -1]
     return values, None
 
 
-def _are_scores(values: np.ndarray) -> bool:
-    """Whether third values lie from 0 to about 1, or are next to nothing beside pixels."""
+def are_scores(values: np.ndarray) -> bool:
+    """Tell whether the third of the (..., 3) ``values`` of each joint could be its score.
+
+    Scores run from 0 to about 1, though the heights of some trackers' heat maps pass that. Beside
+    pixels, any value under 10 is too small for a depth.
+    """
     third = values[..., 2]
     third = third[np.isfinite(third) & (third != -1)]
     if not third.size or third.min() < 0:
@@ -94,7 +98,7 @@ def prepare(clip: ArrayLike, layout: Layout) -> np.ndarray:
     if points.shape[1] > 1:
         raise InputError(
             f"the clip has {points.shape[1]} people, and this method takes one. "
-            "SkeletonClassifier takes several."
+            "PrepareSkeletons picks the performer, and SkeletonClassifier takes several."
         )
     return add_midpoints(check_range(repair(turn_up(points[:, 0], layout), layout)), layout)
 
@@ -161,8 +165,37 @@ def find_lost(joints: np.ndarray, layout: Layout) -> np.ndarray:
     return missing | (zero & ~(amid[:, None] & centred_on))
 
 
+def fill_gaps(joints: np.ndarray, lost: np.ndarray, layout: Layout) -> np.ndarray:
+    """Interpolate each lost joint's offset from its parent, from the root outwards.
+
+    So a hand that comes and goes stays on its arm. A joint that is never seen is left as it is.
+
+    Parameters
+    ----------
+    joints : array of shape (frames, joints, 3)
+    lost : array of bool, of shape (frames, joints)
+    layout : Layout
+
+    Returns
+    -------
+    array of shape (frames, joints, 3)
+    """
+    from actlib._kernels.joints import interpolate  # the file readers must not load numba
+
+    joints, lost, parents = np.array(joints, float), np.array(lost, bool), layout.parents.tolist()
+    if joints.shape != (*lost.shape, 3):
+        raise ValueError(f"The joints are {joints.shape}, but the lost ones are {lost.shape}.")
+    counts = dict(enumerate(lost.sum(axis=0).tolist()))
+    seen = {joint for joint, count in counts.items() if count < len(joints)}
+    for joint in [layout.root, *(layout.bones[number][1] for number in layout.outward)]:
+        if joint in seen and counts[joint]:
+            anchored = parents[joint] in seen and joint != layout.root
+            interpolate(joints, lost, joint, parents[joint] if anchored else -1)
+    return joints
+
+
 def repair(joints: np.ndarray, layout: Layout) -> np.ndarray:
-    """Fill each lost joint by linear interpolation in time.
+    """Fill each lost joint by linear interpolation in time, with :func:`fill_gaps`.
 
     The end of a limb that is never seen, such as a hidden ear, is put on its parent. Any other
     joint that is never seen is an error. Wholly lost frames at either end are dropped.
@@ -179,12 +212,7 @@ def repair(joints: np.ndarray, layout: Layout) -> np.ndarray:
     if len(tracked) == 0:
         raise InputError("no joint is tracked in any frame: all are zero or NaN.")
     kept = slice(tracked[0], tracked[-1] + 1)
-    joints, lost = joints[kept].copy(), lost[kept]
-    never = lost.all(axis=0)
-    for joint in np.flatnonzero(lost.any(axis=0) & ~never):
-        gaps, seen = np.flatnonzero(lost[:, joint]), np.flatnonzero(~lost[:, joint])
-        for axis in range(3):
-            joints[gaps, joint, axis] = np.interp(gaps, seen, joints[seen, joint, axis])
+    joints, never = fill_gaps(joints[kept], lost[kept], layout), lost.all(axis=0)
     parent_of = {child: parent for parent, child in layout.bones}
     needed = {*parent_of.values(), *layout.hips}
     for joint in np.flatnonzero(never).tolist():
@@ -267,9 +295,12 @@ def facing(joints: np.ndarray, layout: Layout, each_frame: bool = False) -> np.n
     """
     left, right = layout.hips or (0, 0)
     hips = joints[:, right] - joints[:, left]
-    if not each_frame:
-        hips = hips.mean(axis=0)
-    angle = np.arctan2(hips[..., 2], hips[..., 0])
+    return heading(hips if each_frame else hips.mean(axis=0))
+
+
+def heading(across: np.ndarray) -> np.ndarray:
+    """The (..., 3, 3) turns about y that lay the (..., 3) row vectors ``across`` along +x."""
+    angle = np.arctan2(across[..., 2], across[..., 0])
     turn = np.zeros((*angle.shape, 3, 3))
     turn[..., 0, 0] = turn[..., 2, 2] = np.cos(angle)
     turn[..., 2, 0] = np.sin(angle)

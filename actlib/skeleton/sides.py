@@ -7,9 +7,9 @@ added with the errors on a test set of signs in view.
 
 import numpy as np
 
+from actlib.mirrors import pair_mirror_classes
+
 _STEEPNESS = 3
-# Two classes are twins if a mirror takes away at least this share of their squared distance.
-_TWIN_GAIN = 0.3
 # Habits of the training subjects can pass for contrast, so it never overrules a plain side.
 _MOST_LEAD = 0.5
 
@@ -60,8 +60,8 @@ def mirror_kernel(
 def find_twins(similar: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Pair the classes that are each other's mirror image, such as a left and a right punch.
 
-    Classes are compared by the distance between their means in the kernel's feature space. Among
-    the pairs that a mirror brings much nearer, the nearest are matched first.
+    Classes are compared by the squared distance between their means in the kernel's feature
+    space, and matched by :func:`actlib.mirrors.pair_mirror_classes`.
 
     Parameters
     ----------
@@ -77,13 +77,7 @@ def find_twins(similar: np.ndarray, targets: np.ndarray) -> np.ndarray:
     members /= members.sum(axis=0).clip(1)
     products = members.T @ similar @ members
     squares = products[0].diagonal()
-    plain, mirrored = squares[:, None] + squares - 2 * products
-    pairs = np.argwhere(np.triu(mirrored < (1 - _TWIN_GAIN) * plain, 1))
-    twins = np.arange(len(squares))
-    for first, second in pairs[np.argsort(mirrored[tuple(pairs.T)], kind="stable")]:
-        if twins[first] == first and twins[second] == second:
-            twins[first], twins[second] = second, first
-    return twins
+    return pair_mirror_classes(*(squares[:, None] + squares - 2 * products))
 
 
 def twin_contrast(held_out: np.ndarray, targets: np.ndarray, twins: np.ndarray) -> np.ndarray:

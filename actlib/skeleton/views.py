@@ -9,10 +9,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from actlib.skeleton.cleaning import standardise
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.parts import Body, divide
-from actlib.skeleton.preprocess import norms
+from actlib.skeleton.preprocess import BODY_SPAN, body_span, facing, median_lengths, norms, prepare
 
 VIEWS = ("path", "subspace", "posture")
 FRAMES = 32
@@ -66,16 +65,18 @@ def to_standard_length(paths: np.ndarray) -> np.ndarray:
 def marker_paths(clip: ArrayLike, layout: Layout) -> np.ndarray:
     """Follow a clip's markers, as (FRAMES, markers, 3), in metres on a body of standard size.
 
-    The body is turned to face the front, and the root keeps its path about its mean place. No
-    remedy is applied: for those, and for several people, see
-    :func:`~actlib.skeleton.cleaning.standardise`.
+    The body is turned to face the front, and the root keeps its path about its mean place. For a
+    rough clip, or several people, see :class:`actlib.PrepareSkeletons`.
 
     Parameters
     ----------
     clip : array of shape (frames, joints, 2 or 3)
     layout : Layout
     """
-    return to_standard_length(standardise(clip, layout, remedies=()).paths[0])
+    joints = prepare(clip, layout)
+    scale = BODY_SPAN / body_span(median_lengths(joints, layout), layout)
+    centred = joints - joints[:, layout.root].mean(axis=0)
+    return to_standard_length(divide(layout).markers @ centred @ facing(joints, layout) * scale)
 
 
 def _rows(paths: np.ndarray) -> np.ndarray:

@@ -11,7 +11,6 @@ from actlib.depth.checks import check_clip
 from actlib.depth.segmentation import check_segmented, keep_person
 from actlib.errors import InputError, InputWarning, Option, parts_of
 from actlib.motion import depth_motion, skeleton_motion
-from actlib.skeleton.checks import Misfit
 from actlib.skeleton.features import SkeletonFeatures
 from actlib.skeleton.named_layouts import get_layout
 from actlib.stream.priors import DEFAULT_STILLNESS, Priors
@@ -51,7 +50,7 @@ class Scorer:
         )
         self._shapes: list[tuple[int, ...]] = []
         self._accepted, self._refused, self._warned = 0, 0, False
-        self._shows_room = False
+        self._shows_room = self._misfit = False
         self._cause: BaseException = ValueError()
 
     def check(self, frame: Any) -> list[np.ndarray] | None:
@@ -111,11 +110,16 @@ class Scorer:
         except ValueError as error:
             self._refuse(_cause(self.features, clips[0]) or error, len(clips))
             return
-        skipped = described.errors
-        usable = [row for row in range(len(clips)) if row not in skipped]
-        self._accepted += len(usable)
-        for refusal in skipped.values():
+        # A person may lie down for a while. Only what no movement explains is refused.
+        odd = self.features.find_odd(described, self.classifier.normal_)
+        misfits = {row: cause for row, cause in odd.items() if isinstance(cause, InputError)}
+        self._misfit = self._misfit or bool(misfits)
+        for refusal in (misfits | described.errors).values():
             self._refuse(refusal)
+        usable = [row for row in range(len(clips)) if row not in odd | described.errors]
+        self._accepted += len(usable)
+        if not usable:
+            return
         _, probabilities, familiarity, _ = self.classifier.assess(described[usable])
         targets = probabilities.argmax(axis=1)
         strengths = self.priors.strength(familiarity)
@@ -134,7 +138,7 @@ class Scorer:
     def finish(self) -> None:
         """Say why, if the classifier has refused most of the recording."""
         if self._refused > 4 * self._accepted:
-            if isinstance(self._cause, Misfit) or (self._shows_room and not self._accepted):
+            if self._misfit or (self._shows_room and not self._accepted):
                 raise self._cause
             self._warn()
 

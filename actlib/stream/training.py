@@ -145,12 +145,8 @@ def fit_takes(classifier: Classifier, takes: Sequence[Take]) -> Classifier:
     """
     data = cut_takes(takes)
     described = classifier.make_features().describe(data.clips, skip_unusable=True)
-    usable = np.ones(len(data), bool)
-    for row, error in described.errors.items():
-        # Nobody need be in view between actions.
-        if data.labels[row] != NO_ACTION:
-            raise error
-        usable[row] = False
+    # Nobody need be in view between actions, so only an action's clip is worth a warning.
+    usable = (data.labels != NO_ACTION) | ~np.isin(np.arange(len(data)), list(described.errors))
     subjects = None if data.subjects is None else data.subjects[usable]
     classifier.fit(described[usable], data.labels[usable], subjects)
     classifier.fps_ = float(np.median([take.rate for take in takes]))

@@ -1,18 +1,15 @@
 """A body's size and its own directions, from the joints that were seen."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from actlib._kernels.joints import distances
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import PROPORTIONS
 from actlib.skeleton.parts import divide
-from actlib.skeleton.preprocess import body_span
+from actlib.skeleton.preprocess import body_span, median_lengths
 
-#: How many times its size a hand with fingers is made, on a body with arms.
-HAND_SCALE = 3
 # An adult's bones in metres, from the trunk outwards, for layouts that give no lengths.
 _ARM, _LEG = (0.18, 0.28, 0.25), (0.12, 0.44, 0.4)
 
@@ -120,23 +117,6 @@ def _usual_lengths(layout: Layout) -> np.ndarray:
     return np.array(known or [guessed.get(child, 0.0) for _, child in layout.bones])
 
 
-@cache
-def enlarge_hands(layout: Layout) -> np.ndarray:
-    """Give the (markers, all joints) weights of a ``layout``'s markers, with larger hands.
-
-    Beside an arm, a finger's movement would count for little. So where an arm ends in fingers,
-    these are moved :data:`HAND_SCALE` times as far from its last joint.
-    """
-    body = divide(layout)
-    markers = body.markers.copy()
-    for wrist in (joint for arm in body.arms for joint in arm[-1]):
-        beyond = layout.paths[:, layout.ends[0] == wrist].any(axis=1)
-        fingers = markers @ beyond > 0
-        markers[fingers] *= HAND_SCALE
-        markers[fingers, wrist] = 1 - HAND_SCALE
-    return markers
-
-
 def measure(joints: np.ndarray, layout: Layout, parts: Anatomy) -> tuple[np.ndarray, float]:
     """Measure a body, allowing for the bones that were never seen.
 
@@ -150,16 +130,10 @@ def measure(joints: np.ndarray, layout: Layout, parts: Anatomy) -> tuple[np.ndar
     -------
     lengths : array of shape (bones,)
         Each bone's median length. One that was not seen is in proportion to the others.
-    span : float
+    size : float
         The longest path along them: see :func:`~actlib.skeleton.preprocess.body_span`.
     """
-    frames, count = len(joints), len(layout.bones)
-    if joints.shape[1:] != (count + 1, 3):
-        raise ValueError(f"Expected (frames, {count + 1}, 3) joints, not {joints.shape}.")
-    table = np.empty((count, frames))
-    distances(np.ascontiguousarray(joints, float), layout.ends[0], layout.ends[1], table)
-    table.sort()
-    lengths = (table[:, frames // 2] + table[:, (frames - 1) // 2]) / 2
+    lengths = median_lengths(joints, layout)
     if not parts.whole:
         known = parts.bones & (parts.usual > 0)
         size = lengths[known].sum() / (parts.usual[known].sum() + 1e-12)

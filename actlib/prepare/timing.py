@@ -8,7 +8,7 @@ from actlib._kernels.joints import idle_frames
 IDLE = 0.1
 #: Idle frames are kept up to this share of the active ones, at each end.
 MARGIN = 0.15
-# Swaying and jitter, as a share of the body's span.
+# Swaying and jitter, as a share of the body's size.
 _SWAY = 0.03
 # Each trial of a period reads the whole clip.
 _TRIALS = 8
@@ -45,7 +45,7 @@ def find_period(clip: np.ndarray) -> int:
     return len(frames)
 
 
-def find_active(points: np.ndarray, span: float) -> slice:
+def find_active(points: np.ndarray, size: float) -> slice:
     """Find the frames between a clip's idle ends: endpoint detection.
 
     Let d(t) be the furthest that any point is from its place in the first frame. The action starts
@@ -55,7 +55,7 @@ def find_active(points: np.ndarray, span: float) -> slice:
     Parameters
     ----------
     points : array of shape (frames, points, 3)
-    span : float
+    size : float
         The size of the body, in the unit of ``points``.
 
     Returns
@@ -66,7 +66,7 @@ def find_active(points: np.ndarray, span: float) -> slice:
     frames, points = len(points), np.ascontiguousarray(points, float)
     if frames < 5 or points.shape[2:] != (3,):
         return slice(0, frames)
-    limits = IDLE, _SWAY * span, np.empty(frames)
+    limits = IDLE, _SWAY * size, np.empty(frames)
     before, after = idle_frames(points, False, *limits), idle_frames(points, True, *limits)
     active = frames - before - after + 2
     if active < 3:  # one jump from a still pose to another

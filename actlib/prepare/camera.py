@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from actlib._kernels.joints import triple_product, upright_sum
+from actlib._kernels.joints import upright_sum
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.preprocess import bone_vectors
 
@@ -17,16 +17,23 @@ MAX_TILT = 55
 STRETCHED = 0.95
 # Of those, the ones that lean this many degrees more than the most upright are left out.
 _CONE = 25
-# The triple product of a body of span 1 whose front is 2 cm of an adult's behind it.
+# The triple product of a body of size 1 whose front is 2 cm of an adult's behind it.
 _DOUBT = 0.0013
 
 
-def in_image_fractions(points: np.ndarray) -> bool:
-    """Tell whether (..., 2 or 3) ``points``, as recorded, are fractions of a picture.
+def in_image_fractions(points: np.ndarray, root: np.ndarray) -> bool:
+    """Tell whether points, as recorded, are fractions of a picture.
 
     Trackers guess at joints outside the picture, so the points need only lie about the unit square.
+    A body that lies down may do that in metres too, but then it is centred on the origin.
+
+    Parameters
+    ----------
+    points : array of shape (..., 2 or 3)
+    root : array of shape (frames, 3)
+        The place of the body's root.
     """
-    if points[..., 1].max() > 5:
+    if points[..., 1].max() > 5 or abs(root[:, :2]).max() < 0.02:
         return False
     points = points.reshape(-1, points.shape[-1])
     x, y, *z = points[np.isfinite(np.einsum("ij,ij->i", points, points)) & (points[:, 0] != 0)].T
@@ -81,7 +88,7 @@ def find_up(rise: np.ndarray) -> np.ndarray:
     array of shape (3,)
         A unit vector. It is the y axis if the body leans over :data:`MAX_TILT` in all those frames.
     """
-    (rise,) = _vectors(rise)
+    rise = np.ascontiguousarray(rise, float).reshape(len(rise), 3)
     lean, *up = upright_sum(rise, STRETCHED, math.radians(_CONE), np.empty(len(rise)))
     length = math.hypot(*up)
     return np.array([x / length for x in up] if lean <= math.radians(MAX_TILT) else [0.0, 1.0, 0.0])
@@ -107,7 +114,7 @@ def levelling(up: np.ndarray) -> np.ndarray:
     return np.array([[1 - k * x * x, x, -k * x * z], [-x, y, -z], [-k * x * z, z, 1 - k * z * z]])
 
 
-def is_reflected(rise: np.ndarray, across: np.ndarray, front: np.ndarray, span: float) -> bool:
+def is_reflected(rise: np.ndarray, across: np.ndarray, front: np.ndarray, size: float) -> bool:
     """Tell whether an axis was negated, which no turn undoes: the body is then back to front.
 
     That is so when the triple product (across × rise) · front, averaged over the frames, is
@@ -116,24 +123,9 @@ def is_reflected(rise: np.ndarray, across: np.ndarray, front: np.ndarray, span: 
     Parameters
     ----------
     rise, across, front : arrays of shape (frames, 3)
-        As :class:`~actlib.skeleton.anatomy.Anatomy` defines them.
-    span : float
+        As :class:`~actlib.prepare.anatomy.Anatomy` defines them.
+    size : float
         The size of the body, in their unit.
     """
-    return triple_product(*_vectors(across, rise, front)) > _DOUBT * span**3 * len(rise)
-
-
-def heading(across: np.ndarray) -> np.ndarray:
-    """The turn about y that lays the vector ``across``, of shape (3,), along +x."""
-    angle = math.atan2(across[2], across[0])
-    cos, sin = math.cos(angle), math.sin(angle)
-    return np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]])
-
-
-def _vectors(*series: np.ndarray) -> list[np.ndarray]:
-    for vectors in series:
-        if vectors.shape != (len(series[0]), 3):
-            raise ValueError(
-                f"Expected vectors of shape ({len(series[0])}, 3), not {vectors.shape}."
-            )
-    return [np.ascontiguousarray(vectors, float) for vectors in series]
+    volumes = np.linalg.det(np.stack([across, rise, front], axis=1))
+    return bool(volumes.sum() > _DOUBT * size**3 * len(rise))

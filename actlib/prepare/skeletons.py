@@ -1,0 +1,180 @@
+"""Rough skeleton clips in, standard ones out (chapter "Rough recordings")."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from actlib.base.steps import check_arrays
+from actlib.base.transformer import DEFAULT_LAYOUT, report_odd
+from actlib.calibration import calibration_folds
+from actlib.errors import naming
+from actlib.parameters import FLAG, Rule, whole
+from actlib.prepare import checks
+from actlib.prepare.base import Preparation
+from actlib.prepare.bodies import REMEDIES, Person, Scene, find_scene, mend
+from actlib.prepare.people import count_participants, usual_participants
+from actlib.prepare.restoring import choose_restored
+from actlib.ridge import KernelRidgeClassifier, spread_over_classes
+from actlib.skeleton.layout import Layout
+from actlib.skeleton.named_layouts import get_layout
+from actlib.skeleton.preprocess import MAX_PEOPLE, bone_vectors, resample, turn_up
+
+#: The type of ``layout``. An unknown name raises an error that lists the known ones.
+LayoutSetting = Annotated[str | Layout, Rule("a layout", lambda layout: bool(get_layout(layout)))]
+#: The type of ``remedies``.
+Remedies = Annotated[
+    tuple[str, ...],
+    Rule(
+        f"a tuple of names from {', '.join(map(repr, REMEDIES))}",
+        lambda names: isinstance(names, tuple | list) and all(name in REMEDIES for name in names),
+    ),
+]
+# So many clips, of so many frames, are enough to tell what the classes differ by.
+_MOST_CLIPS, _FRAMES = 1000, 12
+
+
+@dataclass(eq=False, repr=False)
+class PrepareSkeletons(Preparation):
+    """Rough skeleton clips → mended ones, of a standard body that stands level and faces the front.
+
+    It goes before any estimator. A prepared clip is finite, has the layout's joints and up axis,
+    and has no scores. It is in metres from the root's mean place, and has lost its idle ends and
+    its bystanders. :class:`~actlib.SkeletonClassifier` does all this itself.
+
+    ``fit`` learns what is normal: how many people take part, how they are tilted, and whether the
+    classes differ by lean or by heading, which are then left in the clips. Without ``fit`` the
+    performer alone is kept, and nothing is checked.
+
+    Parameters
+    ----------
+    layout : str or Layout
+        The tracker's skeleton.
+    remedies : tuple of str
+        The faults to mend: see :data:`~actlib.prepare.bodies.REMEDIES`. "hands" only helps to find
+        the idle ends here, and leaves the fingers their size.
+    check : bool
+        Check the training clips against the layout, and new clips against the training clips. A
+        whole set that is upside down or out of order is refused, and one odd clip gives a warning.
+
+    Attributes
+    ----------
+    layout_ : str or Layout
+        ``layout``, or if that is left at its default, the one that the training clips came with.
+    people_ : int
+        How many people are kept. For more than one, a clip is (frames, people, joints,
+        coordinates), with the performer first and zeros for anyone who is absent.
+    restored_ : list of str
+        Which of "lean" and "heading" are left in the clips.
+    normal_ : array of shape (2, 3), or None without ``check``
+        See :func:`actlib.prepare.checks.learn_normal`.
+    bones_ : array of shape (bones, 3)
+        The training clips' median bones, which stand in for a limb that is never seen.
+
+    Examples
+    --------
+    >>> import actlib
+    >>> clip = actlib.datasets.load("synthetic", "skeleton", actions="clap").clips[0]
+    >>> crowded = np.stack([clip[[0] * len(clip)] + 1, clip], axis=1) * 1000
+    >>> rough, clean = PrepareSkeletons().transform([crowded, clip])
+    >>> np.allclose(rough, clean)
+    True
+    """
+
+    kind = "skeleton"
+
+    layout: LayoutSetting = DEFAULT_LAYOUT
+    _: KW_ONLY
+    remedies: Remedies = REMEDIES
+    check: Annotated[bool, FLAG] = True
+
+    def fit(self, X: Sequence[Any], y: Any = None, groups: ArrayLike | None = None) -> Self:
+        """Learn what is normal from the training clips. Those that cannot be used are passed over.
+
+        Parameters
+        ----------
+        X : sequence of clips
+        y : array of shape (clips,), optional
+            Without the labels, lean and heading are always removed.
+        groups : array of shape (clips,), optional
+            Each clip's subject, so that whole people are held out.
+        """
+        self.check_parameters()
+        self.layout_ = self._layout_for(X)
+        layout, clips = get_layout(self.layout_), list(X) if hasattr(X, "iloc") else X
+        targets = np.unique(np.zeros(len(X)) if y is None else y, return_inverse=True)[1]
+        casts = {}
+        for row in spread_over_classes(targets, _MOST_CLIPS).tolist():
+            with suppress(ValueError, OSError):
+                casts[row] = mend(clips[row], layout, self.remedies)
+        if not casts:
+            mend(clips[0], layout, self.remedies)  # raises the reason
+        targets, mended = targets[list(casts)], list(casts.values())
+        surveys = checks.stack([checks.survey(people[0], layout) for people in mended])
+        self.normal_ = checks.learn_normal(surveys, layout) if self.check else None
+        self.people_ = usual_participants(np.array([*map(count_participants, mended)]), targets)
+        scenes = [find_scene(people[: self.people_], layout, self.remedies) for people in mended]
+        subjects = None if groups is None else np.asarray(groups)[list(casts)]
+        self.restored_ = _choose(scenes, targets, subjects)
+        poses = [self._place(x[0], scene)[0] for x, scene in zip(mended, scenes, strict=True)]
+        self.bones_ = np.median(bone_vectors(np.array(poses), layout), axis=0)
+        return self
+
+    def transform(self, X: Sequence[Any]) -> list[np.ndarray]:
+        """Prepare the clips ``X``, and check them against the training clips."""
+        self.check_parameters()
+        layout = get_layout(getattr(self, "layout_", None) or self._layout_for(X))
+        names = getattr(X, "names", None) or [f"clip {row}" for row in range(len(X))]
+        prepared, surveys = [], []
+        for name, clip in zip(names, X, strict=True):
+            with naming(name):
+                people = mend(clip, layout, self.remedies)
+            prepared.append(self._standardise(people, layout))
+            surveys.append(checks.survey(people[0], layout))
+        if self.check and surveys and (normal := getattr(self, "normal_", None)) is not None:
+            report_odd(checks.find_odd(checks.stack(surveys), normal, layout), names)
+        return prepared
+
+    def prepare_clip(self, clip: Any) -> np.ndarray:
+        return self.transform([clip])[0]
+
+    def check_state(self) -> None:
+        super().check_state()
+        whole(1, MAX_PEOPLE).check(people_=self.people_)
+        check_arrays(self.state(), {}, bones_=("f8", len(get_layout(self.layout_).bones), 3))
+
+    def _layout_for(self, X: Any) -> str | Layout:
+        return (self.layout == DEFAULT_LAYOUT and getattr(X, "layout", None)) or self.layout
+
+    def _standardise(self, people: list[Person], layout: Layout) -> np.ndarray:
+        count = getattr(self, "people_", 1)
+        scene = find_scene(people[:count], layout, self.remedies)
+        bodies = np.zeros((count, *people[0].joints[scene.kept].shape))
+        for body, person in zip(bodies, people, strict=False):
+            unseen = ~person.anatomy.joints[:, None]
+            body += self._place(person, scene)
+            body += unseen * (layout.paths @ (unseen[layout.ends[1]] * getattr(self, "bones_", 0)))
+        axes = turn_up(np.eye(people[0].coordinates), layout)
+        clip = bodies.swapaxes(0, 1)[:, :, : layout.n_joints] @ axes.T
+        return clip if count > 1 else clip[:, 0]
+
+    def _place(self, person: Person, scene: Scene) -> np.ndarray:
+        restored = getattr(self, "restored_", [])
+        level = np.eye(3) if "lean" in restored else scene.level
+        turn = np.eye(3) if "heading" in restored else scene.turn
+        return (person.joints[scene.kept] - scene.centre) @ (level @ turn * scene.scale)
+
+
+def _choose(scenes: list[Scene], targets: np.ndarray, subjects: np.ndarray | None) -> list[str]:
+    """What the classes differ by, as a plain kernel on the performers' paths finds it."""
+    if not np.ptp(targets):
+        return []
+    rows = np.array([resample(scene.paths()[0], _FRAMES).ravel() for scene in scenes])
+    head = KernelRidgeClassifier().fit(rows, targets)
+    removed = checks.stack([scene.removed() for scene in scenes])
+    del removed["tempo"]  # a prepared clip keeps its length
+    folds = [held_out for _, held_out in calibration_folds(targets, subjects)]
+    return list(choose_restored(head.to_landmarks(rows), removed, targets, folds, head.penalty))
