@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 class Option(NamedTuple):
     """An argument that a message names: ``up='z'`` in Python, and ``--up=z`` in a command.
 
+    A command that has no such option says where it can be given, and prints no flag.
+
     Parameters
     ----------
     name : str
@@ -25,6 +27,9 @@ class Option(NamedTuple):
 
 class Message(Exception):
     """An exception made of text and :class:`Option` parts, which each interface spells its way."""
+
+    #: The separate errors, where :func:`together` made this one of several.
+    causes: tuple[Exception, ...] = ()
 
     def worded(self, spell: Callable[[Option], str] = str) -> str:
         """Join the parts, with each option written by ``spell``."""
@@ -59,6 +64,11 @@ def parts_of(error: BaseException) -> tuple[Any, ...]:
     return (str(error),)
 
 
+def advised(error: BaseException) -> set[str]:
+    """The names of the options that an exception's message advises."""
+    return {part.name for part in parts_of(error) if isinstance(part, Option)}
+
+
 def together(
     errors: Iterable[Exception], heading: str = "Several things need mending:"
 ) -> Exception:
@@ -77,9 +87,10 @@ def together(
         more = [f"{len(names) - 20} more and "] * (len(names) > 20)
         listed = [f"{name[:-2]}, " for name in names[:-1][:19] if name != names[-1]]
         parts += ["\n", *listed, *more, names[-1], *cause]
-    if len(causes) == 1:
-        return InputError(*parts[2:])
-    return InputError(*parts, f"\nand {len(causes) - 20} other causes." * (len(causes) > 20))
+    parts.append(f"\nand {len(causes) - 20} other causes." * (len(causes) > 20))
+    joint = InputError(*(parts[2:-1] if len(causes) == 1 else parts))
+    joint.causes = (first, *others)
+    return joint
 
 
 @contextmanager

@@ -24,7 +24,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = import_module(f"actlib.cli.{arguments.command}")
 
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: report("warning", explain(message))
+            warnings.showwarning = lambda message, *_, **__: report(
+                "warning", explain(message, arguments)
+            )
             status: int = command.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -34,6 +36,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (ValueError, OSError, MemoryError) as error:
-        report("error", explain(error))
+        report("error", explain(error, arguments))
         return 1
     return status

@@ -1,5 +1,6 @@
 """The command's arguments and help. Only the standard library is imported here."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError
 
 #: The kind of clip that each method takes.
@@ -12,6 +13,13 @@ METHODS = {
 }
 #: The options that go to the readers. A model file remembers them.
 READER_OPTIONS = ("variable", "axes", "fields", "joint_order", "people", "series")
+#: The arguments in Python whose option has another name.
+RENAMED = {
+    "check": "--no-body-check",
+    "check_room": "--no-room-check",
+    "kind": "--method",
+    "n_jobs": "--jobs",
+}
 
 _DETECT_FORMATS = {
     "csv": "CSV, not a table",
@@ -30,7 +38,7 @@ _DATA = (
 
 
 def make_parser() -> ArgumentParser:
-    """Build the parser of ``actlib evaluate``, ``actlib train`` and ``actlib predict``."""
+    """Build the parser. Its result also holds ``flags``, the options that each command has."""
     parser = ArgumentParser(
         prog="actlib", description="Recognise actions in depth clips and skeletons."
     )
@@ -115,13 +123,17 @@ def make_parser() -> ArgumentParser:
         "--save-layout", metavar="JSON", help="write the layout, or a draft where none is known"
     )
     _add_data_options(inspect, "which kind of clip to read, where there are two")
-    _add_reader_options(inspect)
 
     for each in (evaluate, train, predict, detect):
         each.add_argument(
             "--jobs", type=_jobs, default=-1, metavar="N", help="threads (default: every core)"
         )
+    flags = {}
+    for name, each in commands.choices.items():
+        _add_preparation_options(each)
         _add_reader_options(each)
+        flags[name] = set(re.findall(r"--[a-z-]+", each.format_usage()))
+    parser.set_defaults(flags=flags)
     return parser
 
 
@@ -142,14 +154,12 @@ def _add_data_options(parser: ArgumentParser, method_help: str) -> None:
         "'{subject}/{action}_{take}'",
     )
     parser.add_argument("--method", choices=METHODS, help=method_help)
-    skeletons = parser.add_argument_group("skeletons")
-    skeletons.add_argument(
+    parser.add_argument(
         "--layout",
         metavar="NAME",
         help="kinect1, kinect2, azure, openni, mediapipe, mediapipe-hand, mediapipe-holistic, "
         "coco17, body25, h36m, leap, or a .json file of your own",
     )
-    skeletons.add_argument("--up", metavar="AXIS", help="another up axis, as in --up=z or --up=-y")
 
 
 def _add_span_options(parser: ArgumentParser, flag: str, purpose: str) -> None:
@@ -167,7 +177,12 @@ def _add_classifier_options(parser: ArgumentParser, depth_default: str) -> None:
     _add_data_options(
         parser, f"by default {depth_default} for depth, skeleton for skeletons and fusion for pairs"
     )
-    parser.add_argument(
+
+
+def _add_preparation_options(parser: ArgumentParser) -> None:
+    skeletons = parser.add_argument_group("skeletons")
+    skeletons.add_argument("--up", metavar="AXIS", help="another up axis, as in --up=z or --up=-y")
+    skeletons.add_argument(
         "--no-body-check",
         action="store_true",
         help="accept skeletons that seem upside down or out of order",

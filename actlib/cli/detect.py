@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import actlib
-from actlib.cli.options import open_model
+from actlib.cli.options import files_by_kind, open_model
 from actlib.cli.output import explain, inert, print_csv, print_table, report
 from actlib.errors import InputError, Option, naming
 from actlib.io.atomic import replacing
@@ -58,8 +58,8 @@ def run(arguments: Namespace) -> int:
                     spans = recogniser.recognise(take, take.times)
                     when = [0.0] * len(spans)
         except (ValueError, OSError, MemoryError) as error:
-            report("error", explain(error))
-            failures.append({"file": str(path), "error": explain(error)})
+            report("error", explain(error, arguments))
+            failures.append({"file": str(path), "error": explain(error, arguments)})
             continue
         rows = [row for row, span in enumerate(spans) if span.label != NO_ACTION]
         actions, when = [spans[row] for row in rows], [when[row] for row in rows]
@@ -79,15 +79,9 @@ def run(arguments: Namespace) -> int:
 
 def _recordings(arguments: Namespace, kind: str) -> list[dict[str, Path]]:
     """Each recording's files. This also refuses, before any work, options that cannot be met."""
-    paths = list(map(Path, arguments.recordings))
-    if kind != "both":
-        recordings = [{kind: path} for path in paths]
-    elif len(paths) % 2:
-        raise InputError("A fusion model takes pairs: DEPTH SKELETON DEPTH SKELETON ...")
-    else:
-        recordings = [
-            {"depth": a, "skeleton": b} for a, b in zip(paths[::2], paths[1::2], strict=True)
-        ]
+    files = files_by_kind(arguments.recordings, kind)
+    rows = zip(*files.values(), strict=True)
+    recordings = [dict(zip(files, map(Path, row), strict=True)) for row in rows]
     if arguments.format in ("srt", "vtt") and len(recordings) > 1:
         raise InputError("Subtitles are for one recording at a time.")
     if arguments.truth and arguments.format not in (None, "json"):

@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
         print(json.dumps(result.to_dict() | extra))
         return 0
     print(inert(result.title))
-    print_table(result.rows(explain), indent="  ")
+    print_table(result.rows(lambda error: explain(error, arguments)), indent="  ")
     if arguments.per_class:
         print()
         print_table([(name, f"{x:6.1%}") for name, x in result.per_class.items()], indent="  ")

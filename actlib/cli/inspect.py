@@ -1,14 +1,17 @@
 """``actlib inspect``."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+import actlib
 from actlib.cli.arguments import METHODS
-from actlib.cli.options import layout_option, reader_options
+from actlib.cli.options import depth_settings, layout_option, reader_options
 from actlib.cli.output import explain, inert, print_table, report
-from actlib.errors import together
+from actlib.data.clip_files import read_clip
+from actlib.errors import advised, naming, together
 from actlib.inspection import Inspection, inspect
 from actlib.io.layouts import layout_json
 
@@ -23,17 +26,18 @@ def run(arguments: Namespace) -> int:
         layout=layout_option(arguments),
         **reader_options(arguments),
     )
+    found.doubts = list(_remaining(found.doubts, arguments))
     print(inert(arguments.path))
     print_table(found.facts, indent="  ")
     for title, messages in (("Notes", found.notes), ("Looks wrong", found.doubts)):
         if messages:
             print(title)
-            lines = explain(together(messages, heading="")).lstrip().split("\n")
+            lines = explain(together(messages, heading=""), arguments).lstrip().split("\n")
             print(*(f"  {inert(line)}" for line in lines), sep="\n")
     if not (found.doubts or found.errors):
         print("Nothing looks wrong.")
     for error in found.errors:
-        report("error", explain(error))
+        report("error", explain(error, arguments))
     if arguments.save_layout and found.example is not None:
         if found.layout is None:
             raise ValueError("--save-layout does not apply to depth clips.")
@@ -44,6 +48,26 @@ def run(arguments: Namespace) -> int:
     if arguments.plot and found.example is not None:
         _plot(found, found.example, arguments.plot)
     return int(bool(found.errors))
+
+
+def _remaining(doubts: list[Exception], arguments: Namespace) -> Iterator[Exception]:
+    """The doubts about the clips as they are read that the preparation options do not settle."""
+    settings = depth_settings(arguments)
+    depth = actlib.StacogClassifier.robust(**settings).make_features()
+    depth.check_parameters()
+    for doubt in doubts:
+        if advised(doubt) & settings.keys():
+            # The doubt starts with the clip's name: its path, or its place in the folder.
+            name = doubt.args[0].removesuffix(": ")
+            path = Path(arguments.path)
+            path = path if name == str(path) else path / name
+            try:
+                with naming(name):
+                    depth.describe_clip(read_clip(path, "depth", **reader_options(arguments)))
+            except ValueError as error:
+                yield error
+        elif not (arguments.no_body_check and advised(doubt) & {"check", "up", "joint_order"}):
+            yield doubt
 
 
 def _plot(found: Inspection, clip: np.ndarray, file: str) -> None:

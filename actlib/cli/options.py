@@ -1,6 +1,7 @@
 """From the options that commands share to a data set, a classifier or a loaded model."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from actlib.base import ClipClassifier
 from actlib.cli.arguments import METHODS, READER_OPTIONS
 from actlib.data.dataset import Dataset
 from actlib.depth.segmentation import empty_room
-from actlib.errors import InputError, Option
+from actlib.errors import InputError, Option, advised
 from actlib.io.layouts import read_layout
 from actlib.io.reading import read_frame
 from actlib.models import file as model_file
@@ -35,7 +36,28 @@ def open_model(arguments: Namespace) -> tuple[ClipClassifier, dict[str, Any]]:
     options = {k: v for k, v in (remembered | reader_options(arguments)).items() if v}
     features = getattr(classifier.features_, "skeleton", classifier.features_)
     options["layout"] = getattr(features, "layout", None)
-    return classifier.set_params(n_jobs=arguments.jobs), options
+    _refuse_unused(classifier.kind, arguments)
+    members: list[Any] = [classifier]
+    if isinstance(classifier, actlib.FusionClassifier):
+        # The unfitted members describe a clip, and the fitted ones score it.
+        members = [classifier.depth, classifier.skeleton, classifier.depth_, classifier.skeleton_]
+    # A model keeps its features with y up and without the room, so they suit the new settings.
+    settings = {"depth": depth_settings(arguments)}
+    if options["layout"] is not None:
+        settings["skeleton"] = _skeleton_settings(options["layout"], arguments)
+    for member in members:
+        member.set_params(**settings[member.kind])
+    classifier.set_params(n_jobs=arguments.jobs).check_parameters()
+    return classifier, options
+
+
+def files_by_kind(files: Sequence[str], kind: str) -> dict[str, Sequence[str]]:
+    """The depth files, the skeleton files or both, for a model of this ``kind``."""
+    if kind != "both":
+        return {kind: files}
+    if len(files) % 2:
+        raise InputError("A fusion model takes pairs: DEPTH SKELETON DEPTH SKELETON ...")
+    return {"depth": files[::2], "skeleton": files[1::2]}
 
 
 def load_data(name: str | Path, arguments: Namespace) -> Dataset:
@@ -58,10 +80,7 @@ def make_classifier(data: Dataset, arguments: Namespace) -> ClipClassifier:
     """Build the classifier that the options ask for, or the one that suits the data."""
     by_kind = {"depth": arguments.depth_default, "skeleton": "skeleton", "both": "fusion"}
     method = arguments.method or by_kind[data.kind]
-    unused = {"depth": ("layout", "up"), "skeleton": ("depth_range", "background")}
-    for name in unused.get(data.kind, ()):
-        if getattr(arguments, name) is not None:
-            raise InputError(Option(name), f" does not apply to {data.kind} clips.")
+    _refuse_unused(data.kind, arguments)
     classifier: ClipClassifier
     if data.kind == "depth":
         classifier = _depth_classifier(method, arguments)
@@ -74,32 +93,57 @@ def make_classifier(data: Dataset, arguments: Namespace) -> ClipClassifier:
     return classifier.set_params(n_jobs=arguments.jobs)
 
 
-def _depth_classifier(method: str, arguments: Namespace) -> ClipClassifier:
+def _refuse_unused(kind: str, arguments: Namespace) -> None:
+    unused = {"depth": ("layout", "up"), "skeleton": ("depth_range", "background")}
+    for name in unused.get(kind, ()):
+        if getattr(arguments, name, None) is not None:
+            raise InputError(Option(name), f" does not apply to {kind} clips.")
+
+
+def depth_settings(arguments: Namespace) -> dict[str, Any]:
+    """The parameters of a depth classifier that the preparation options set."""
     background = arguments.background
     if background not in (None, "still"):
         background = _background(Path(background), arguments.axes)
+    given = {
+        "depth_range": arguments.depth_range and tuple(arguments.depth_range),
+        "background": background,
+        "check_room": False if arguments.no_room_check else None,
+    }
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _skeleton_settings(layout: str | Layout, arguments: Namespace) -> dict[str, Any]:
+    if arguments.up is not None:
+        layout = replace(get_layout(layout), up=arguments.up)
+    return {"layout": layout} | ({"check": False} if arguments.no_body_check else {})
+
+
+def _depth_classifier(method: str, arguments: Namespace) -> ClipClassifier:
     make = actlib.StacogClassifier if method == "stacog" else actlib.StacogClassifier.robust
-    return make(
-        depth_range=arguments.depth_range and tuple(arguments.depth_range),
-        background=background,
-        check_room=not arguments.no_room_check,
-    )
+    return make(**depth_settings(arguments))
 
 
 def _background(path: Path, axes: str | None) -> np.ndarray:
     """One frame of the room, from an image, an array of one frame or a whole clip."""
-    frame = read_frame(path)
-    return empty_room(actlib.read_depth(path, axes=axes)) if frame is None else frame
+    try:
+        frame = read_frame(path)
+        return empty_room(actlib.read_depth(path, axes=axes)) if frame is None else frame
+    except InputError as error:
+        # These two options choose within the clips' files, and never reach this one.
+        if advised(error) & {"variable", "series"}:
+            cause = f"{path}: it holds several arrays or series. Save the empty room on its own."
+            raise InputError(cause) from error
+        raise
 
 
 def _skeleton_classifier(method: str, data: Dataset, arguments: Namespace) -> ClipClassifier:
     if data.layout is None:
-        raise ValueError(
-            f"The clips of {data.name} do not tell which tracker made them. Give --layout, with "
-            f"one of {', '.join(LAYOUTS)} or a .json file of your own. To draft that file, run: "
-            "actlib inspect FOLDER --save-layout layout.json"
+        raise InputError(
+            f"The clips of {data.name} do not tell which tracker made them. Give ",
+            Option("layout"),
+            f", with one of {', '.join(LAYOUTS)} or a .json file of your own. To draft that file, "
+            "run: actlib inspect FOLDER --save-layout layout.json",
         )
-    up = arguments.up
-    layout = data.layout if up is None else replace(get_layout(data.layout), up=up)
     make = actlib.NldsClassifier if method == "nlds" else actlib.SkeletonClassifier
-    return make(layout=layout, check=not arguments.no_body_check)
+    return make(**_skeleton_settings(data.layout, arguments))

@@ -4,22 +4,18 @@ import csv
 import re
 import sys
 import unicodedata
+from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+from actlib.cli.arguments import RENAMED
 from actlib.errors import Message, Option, parts_of
 
 # Control characters, and those that break a line or reverse the direction of writing.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Where spreadsheets split at semicolons, a formula can also start after one.
 _FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])")
-# The arguments whose option has another name.
-_RENAMED = {
-    "check": "--no-body-check",
-    "check_room": "--no-room-check",
-    "kind": "--method",
-    "n_jobs": "--jobs",
-}
 
 
 def inert(text: object) -> str:
@@ -27,9 +23,9 @@ def inert(text: object) -> str:
     return _ACTIVE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
 
 
-def explain(error: BaseException) -> str:
-    """An error's message, naming options where Python would name arguments."""
-    return Message(*parts_of(error)).worded(_spell)
+def explain(error: BaseException, arguments: Namespace) -> str:
+    """An error's message, with a flag only for the options that the running command has."""
+    return Message(*parts_of(error)).worded(partial(_spell, arguments=arguments))
 
 
 def report(level: str, message: str) -> None:
@@ -38,14 +34,18 @@ def report(level: str, message: str) -> None:
     print(f"actlib: {level}: {lines}", file=sys.stderr)
 
 
-def _spell(option: Option) -> str:
+def _spell(option: Option, arguments: Namespace) -> str:
     name, value = option
-    if name in _RENAMED:
-        return _RENAMED[name]
-    flag = "--" + name.replace("_", "-")
-    if isinstance(value, tuple):
-        return " ".join([flag, *map(str, value)])
-    return flag if value is None or value is True else f"{flag}={value}"
+    flag = RENAMED.get(name, "--" + name.replace("_", "-"))
+    commands = [command for command, flags in arguments.flags.items() if flag in flags]
+    if not commands:
+        return f"the Python parameter {name if value is None else option}"
+    if arguments.command not in commands:
+        where = "train" if "train" in commands else commands[0]
+        return f"the {flag[2:]} option of actlib {where}" + f" ({value})" * (value is not None)
+    if name in RENAMED or value is None or value is True:
+        return flag
+    return " ".join([flag, *map(str, value)]) if isinstance(value, tuple) else f"{flag}={value}"
 
 
 def print_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:

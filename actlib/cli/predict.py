@@ -2,16 +2,15 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import actlib
-from actlib.base import ClipClassifier
-from actlib.cli.options import open_model
+from actlib.base import ClipClassifier, Descriptors
+from actlib.cli.options import files_by_kind, open_model
 from actlib.cli.output import explain, inert, print_csv, print_table, report
 from actlib.data.clip_files import read_clip
 from actlib.data.dataset import Clips
@@ -27,26 +26,22 @@ def run(arguments: Namespace) -> int:
     if arguments.explain and arguments.csv:
         raise InputError(Option("explain"), " does not fit a CSV row. Use ", Option("json"), ".")
     classifier, options = open_model(arguments)
+    if arguments.explain and not isinstance(classifier, actlib.SkeletonClassifier):
+        raise InputError(Option("explain"), " needs a model of the method 'skeleton'.")
+    files = files_by_kind(arguments.clips, classifier.kind)
+    parts = (
+        Clips(files[k], [partial(_read, file, k, options) for file in files[k]]) for k in files
+    )
+    clips = reduce(Clips.paired_with, parts)
+    if len(files) == 1:
+        files = {"file": arguments.clips}
 
-    def read(kind: str, files: list[str]) -> Clips:
-        return Clips(files, [partial(_read, file, kind, options) for file in files])
-
-    files = {"file": arguments.clips}
-    if classifier.kind != "both":
-        clips = read(classifier.kind, arguments.clips)
-    elif len(arguments.clips) % 2:
-        raise ValueError("A fusion model takes pairs: DEPTH SKELETON DEPTH SKELETON ...")
-    else:
-        files = {"depth": arguments.clips[::2], "skeleton": arguments.clips[1::2]}
-        clips = read("depth", files["depth"]).paired_with(read("skeleton", files["skeleton"]))
-
-    outcomes = _assess(classifier, clips, _CLIPS_PER_BATCH)
-    records = [
-        {column: names[row] for column, names in files.items()} | outcome
-        for row, outcome in enumerate(outcomes)
+    records: list[dict[str, Any]] = [
+        {column: files[column][row] for column in files} for row in range(len(clips))
     ]
-    if arguments.explain:
-        _explain(classifier, clips, records)
+    for start in range(0, len(clips), _CLIPS_PER_BATCH):
+        rows_of_batch = slice(start, start + _CLIPS_PER_BATCH)
+        _label(classifier, clips[rows_of_batch], records[rows_of_batch], arguments)
     header = [*files, "label", "probability", "known"]
     rows = [[record[name] for name in header] for record in records if "error" not in record]
     if arguments.json:
@@ -62,40 +57,54 @@ def run(arguments: Namespace) -> int:
     return int(len(rows) < len(records))
 
 
-def _assess(classifier: ClipClassifier, clips: Clips, batch_size: int) -> Iterator[dict[str, Any]]:
-    """Give each clip's result, or what is wrong with it. A batch that fails is split up."""
-    classes = list(map(str, classifier.classes_.tolist()))
-    for start in range(0, len(clips), batch_size):
-        batch = clips[start : start + batch_size]
+def _label(
+    classifier: ClipClassifier, batch: Clips, records: list[dict[str, Any]], arguments: Namespace
+) -> None:
+    """Add to each clip's record its result, or what is wrong with it."""
+    errors: dict[int, Exception] = {}
+    groups = []
+    try:
+        described = classifier.describe(batch, skip_unusable=True)
+    except (ValueError, OSError, MemoryError) as error:
+        causes = getattr(error, "causes", ())
+        errors = dict(enumerate(causes if len(causes) == len(batch) else [error] * len(batch)))
+    else:
+        errors = described.errors
+        usable = np.setdiff1d(np.arange(len(batch)), list(errors))
+        # A model refuses 2D clips or 3D ones as it scores them, and that must not stop the rest.
+        coordinates = described.source.get("coordinates", np.zeros(len(batch)))[usable]
+        groups = [usable[coordinates == count] for count in np.unique(coordinates)]
+    for rows in groups:
         try:
-            found = classifier.assess(batch)
-        except (ValueError, OSError, MemoryError) as error:
-            if len(batch) > 1:
-                yield from _assess(classifier, batch, 1)
-                continue
-            name, message = batch.names[0], explain(error)
-            message = message if str(Path(name)) in message else f"{name}: {message}"
-            report("error", message)
-            yield {"label": None, "probability": None, "known": None, "error": message}
-            continue
-        for label, chances, _, known in zip(*(part.tolist() for part in found), strict=True):
-            every = dict(zip(classes, chances, strict=True))
-            yield {
-                "label": label,
-                "probability": max(chances),
-                "known": known,
-                "probabilities": every,
-            }
+            results = _assess(classifier, described[rows], arguments.explain)
+            for row, result in zip(rows, results, strict=True):
+                records[row] |= result
+        except (ValueError, MemoryError) as error:
+            errors |= dict.fromkeys(rows.tolist(), error)
+    for row in sorted(errors):
+        name, message = batch.names[row], explain(errors[row], arguments)
+        message = message if str(Path(name)) in message else f"{name}: {message}"
+        report("error", message)
+        records[row] |= {"label": None, "probability": None, "known": None, "error": message}
 
 
-def _explain(classifier: ClipClassifier, clips: Clips, records: list[dict[str, Any]]) -> None:
-    """Add the nearest training clips and the body parts behind each label to its record."""
-    if not isinstance(classifier, actlib.SkeletonClassifier):
-        raise InputError(Option("explain"), " needs a model of the method 'skeleton'.")
-    for row, record in enumerate(records):
-        if "error" not in record:
-            (why,) = classifier.explain(clips[row : row + 1])
-            record |= {"nearest": [clip._asdict() for clip in why.nearest], "parts": why.parts}
+def _assess(classifier: Any, described: Descriptors, explained: bool) -> list[dict[str, Any]]:
+    """Give each clip's result, and if ``explained`` the training clips and body parts behind it."""
+    classes = list(map(str, classifier.classes_.tolist()))
+    found = (part.tolist() for part in classifier.assess(described))
+    results = [
+        {
+            "label": label,
+            "probability": max(chances),
+            "known": known,
+            "probabilities": dict(zip(classes, chances, strict=True)),
+        }
+        for label, chances, _, known in zip(*found, strict=True)
+    ]
+    if explained:
+        for result, why in zip(results, classifier.explain(described), strict=True):
+            result |= {"nearest": [clip._asdict() for clip in why.nearest], "parts": why.parts}
+    return results
 
 
 def _print_explanation(record: dict[str, Any]) -> None:
