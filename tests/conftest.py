@@ -2,6 +2,7 @@ import os
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import actlib
@@ -35,3 +36,14 @@ def shared():
     if not (folder / "methods" / "stacog-reference.npz").exists():
         pytest.skip("The reference files are not ours to ship, and are not beside ACTLIB_DATA.")
     return folder
+
+
+@pytest.fixture(scope="session")
+def trial(shared):
+    """Load other people's recordings: their clips, and all the file's arrays by name."""
+
+    def load(name):
+        found = dict(np.load(shared / "datasets" / "trials" / f"{name}.npz"))
+        return np.split(found["joints"].astype(float), np.cumsum(found["lengths"])[:-1]), found
+
+    return load

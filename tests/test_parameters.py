@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from actlib.cli.arguments import make_parser
 from actlib.cli.output import explain
 from actlib.errors import InputError, Option, naming
 from actlib.parameters import number, one_of, optional, several, whole
@@ -27,4 +28,7 @@ def test_an_option_keeps_its_name_through_naming():
     with pytest.raises(InputError) as raised, naming("up=x.csv"):
         raise InputError("Give ", Option("joint_order", "msr"), ".")
     assert str(raised.value) == "up=x.csv: Give joint_order='msr'."
-    assert explain(raised.value) == "up=x.csv: Give --joint-order=msr."
+    assert (
+        explain(raised.value, make_parser().parse_args(["evaluate"]))
+        == "up=x.csv: Give --joint-order=msr."
+    )

@@ -40,6 +40,10 @@ def run(arguments: Namespace) -> int:
     _check_output(output, arguments.force)
     model_file.save(classifier, output, reader_options=reader_options(arguments))
     print(inert(f"Trained {type(classifier).__name__} on {repr(data)[1:-1]}."))
+    if classifier.skipped_:
+        print(f"Of those, {len(classifier.skipped_)} could not be used. The warning lists them.")
+    if restored := getattr(getattr(classifier, "skeleton_", classifier), "restored_", None):
+        print(f"The actions differ by {' and '.join(restored)}, so the model keeps that.")
     if data.subjects is None:
         print("Name the subjects, and its probabilities are calibrated for new people.")
     if suspects := classifier.suspects_:

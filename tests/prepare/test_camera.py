@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from actlib import Layout
-from actlib.skeleton import camera
+from actlib.prepare import camera
 
 
 def leaning(*degrees):
@@ -48,9 +48,12 @@ def test_the_aspect_of_a_figure_with_known_bones_comes_back(aspect):
 def test_only_the_unit_square_is_taken_for_a_picture():
     points = np.random.default_rng(0).random((50, 3)) - [0, 0, 0.5]
     points[:5], points[5:30] = np.nan, 0
-    assert camera.in_image_fractions(points) and camera.in_image_fractions(points[:, :2])
+    root = points[-1:]
+    assert camera.in_image_fractions(points, root)
+    assert camera.in_image_fractions(points[:, :2], root)
     for other in 480 * points, points - 0.5, points + np.array([0, 0, 3]):
-        assert not camera.in_image_fractions(other)
+        assert not camera.in_image_fractions(other, root)
+    assert not camera.in_image_fractions(points, np.zeros((1, 3)))
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import actlib
+from actlib.errors import InputError, InputWarning
 from actlib.io.layouts import JOINT_ORDERS
-from actlib.skeleton.diagnosis import check_skeletons
+from actlib.prepare.checks import check_skeletons
 from actlib.skeleton.named_layouts import LAYOUTS
 
 KINECT = LAYOUTS["kinect1"]
@@ -84,10 +85,55 @@ def test_a_wrong_joint_count_is_reported_once(clips):
     assert check_skeletons([], "kinect1") == []
 
 
-def test_pairs_and_unseen_limbs_pass_and_one_upside_down_clip_is_named(clips):
+def test_pairs_and_unseen_limbs_pass_and_so_does_one_upside_down_clip(clips):
     pairs = [np.stack([clip, clip + 1], axis=1) for clip in clips[:6]]
     for pair in pairs:
         pair[:, :, 13:16] = np.nan
     assert check_skeletons(pairs, "kinect1") == []
-    (message,) = check_skeletons([*pairs, -pairs[0]], "kinect1")
-    assert message.startswith("clip 6: the body is upside down")
+    assert check_skeletons([*pairs, -pairs[0]], "kinect1") == []
+
+
+@pytest.fixture(scope="module", params=[actlib.SkeletonClassifier, actlib.NldsClassifier])
+def trained(request):
+    data = actlib.datasets.load("synthetic", "skeleton", actions=["clap", "squat"])
+    return request.param, data, request.param().fit(data.clips, data.labels)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda clip: clip * [1, -1, -1], r"points along -y.*up='-y'"),
+        (lambda clip: clip[:, JOINT_ORDERS["utd"]], "hip_centre to left_hip.*layout="),
+    ],
+    ids=["upside down", "out of order"],
+)
+def test_one_odd_clip_is_doubtful_and_a_whole_set_is_refused(trained, spoil, cause):
+    kind, data, model = trained
+    good = list(data.clips[::6])
+    with pytest.warns(InputWarning, match=f"clip 1: .*{cause}"):
+        assert model.knows([good[0], spoil(good[0])]).tolist() == [True, False]
+    with pytest.raises(InputError, match=cause):
+        model.predict([spoil(clip) for clip in good])
+    with pytest.raises(InputError, match=cause):
+        kind().fit([spoil(clip) for clip in data.clips], data.labels)
+    assert kind().fit([*data.clips, spoil(good[0])], [*data.labels, "clap"]).skipped_ == []
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_was_trained_on_is_normal(trained):
+    kind, data, _ = trained
+    handstands = [clip * [1, -1, -1] for clip in data.clips[data.labels == "clap"]]
+    labels = [*data.labels, *["handstand"] * len(handstands[4:])]
+    model = kind().fit([*data.clips, *handstands[4:]], labels)
+    assert set(model.predict(handstands[:4])) == {"handstand"}
+
+
+def test_world_landmarks_are_told_from_image_landmarks(trial):
+    world, found = trial("videos")
+    rows = np.flatnonzero(found["source"] == "gym")
+    world, labels = [world[row] for row in rows], found["labels"][rows]
+    image = [clip * [0.2, 0.35, 0.2, 1] + [0.5, 0.5, 0, 0] for clip in world]
+    for train, new in (image, world), (world, image):
+        model = actlib.SkeletonClassifier("mediapipe").fit(train, labels)
+        with pytest.raises(InputError, match=r"49 of 49 clips.*world landmarks"):
+            model.predict(new)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy.ndimage import median_filter
 
 from actlib import Layout
-from actlib.skeleton import lost
+from actlib.prepare import lost
+from actlib.skeleton.preprocess import fill_gaps
 
 CHAIN = Layout([(0, 1), (1, 2), (2, 3)])
 
@@ -32,7 +33,7 @@ def test_gaps_are_filled_with_numpys_interpolation_of_the_bones(seed, frames):
         filled = [np.interp(times, times[seen], axis) for axis in offsets.T]
         wanted[:, joint] = wanted[:, joint - 1] + np.transpose(filled)
     damaged = np.where(gone[..., None], np.nan, joints)
-    np.testing.assert_allclose(lost.fill_gaps(damaged, gone, CHAIN), wanted[:, :4], atol=1e-12)
+    np.testing.assert_allclose(fill_gaps(damaged, gone, CHAIN), wanted[:, :4], atol=1e-12)
 
 
 def test_unseen_joints_lie_on_the_nearest_that_is_seen():
@@ -42,17 +43,17 @@ def test_unseen_joints_lie_on_the_nearest_that_is_seen():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_wild_points_are_those_far_from_scipys_median(seed):
+def test_outliers_are_those_far_from_scipys_median(seed):
     random = np.random.default_rng(seed)
     joints = np.cumsum(random.normal(0, 0.01, (30, 12, 3)), axis=0)
     joints[random.choice(30, 8, replace=False), random.integers(12, size=8), 1] += 0.3
     strays = np.linalg.norm(joints - median_filter(joints, (5, 1, 1), mode="mirror"), axis=2)
-    assert (strays > lost.WILD).sum() >= 5
-    assert (lost.find_wild(joints, 1.0) == (strays > lost.WILD)).all()
+    assert (strays > lost.OUTLIER).sum() >= 5
+    assert (lost.find_outliers(joints, 1.0) == (strays > lost.OUTLIER)).all()
 
 
-def test_a_fast_stroke_is_not_wild_but_a_thrown_frame_is_wholly():
+def test_a_fast_stroke_is_no_outlier_but_a_thrown_frame_is_wholly():
     joints = np.arange(10.0)[:, None, None].clip(3, 6) * np.ones((6, 3))
-    assert not lost.find_wild(joints, 1.0).any()
+    assert not lost.find_outliers(joints, 1.0).any()
     joints[8, :3] += 1
-    assert lost.find_wild(joints, 1.0).all(axis=1).nonzero()[0].tolist() == [8]
+    assert lost.find_outliers(joints, 1.0).all(axis=1).nonzero()[0].tolist() == [8]

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actlib.skeleton.timing import MARGIN, find_active, find_period
+from actlib.prepare.timing import MARGIN, find_active, find_period
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
