@@ -8,14 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from actlib.base import ClipTransformer, Descriptors, Jobs
-from actlib.depth.checks import check_clip
 from actlib.depth.dmm import DEPTH_BINS, MAP_SIZES, dmm_sequences
 from actlib.depth.quantised import inner_products, quantise_views
-from actlib.depth.scenery import remove_scenery
-from actlib.depth.segmentation import check_segmented, keep_person
 from actlib.depth.stacog import count_bins, stacog
 from actlib.errors import InputError
 from actlib.parameters import FLAG, number, one_of, optional, several, whole
+from actlib.prepare.depth import PrepareDepth
 
 #: The most numbers that a model file's settings may ask for in making one clip's features.
 MAX_WORKSPACE = 2**25
@@ -91,13 +89,8 @@ class StacogFeatures(StacogSettings, ClipTransformer):
     either_side : bool
         Describe each clip's mirror image too, for :class:`actlib.StacogClassifier`. The rows of
         :meth:`transform` stay the same.
-    depth_range, background
-        How to remove the room. See :func:`actlib.depth.segmentation.keep_person`.
-    check_room : bool
-        Refuse a clip that still shows the room. False takes every clip to show the person alone.
-    tidy : bool
-        Remove smaller parts of the room (:func:`actlib.depth.scenery.remove_scenery`), and the
-        specks that ``depth_range`` or ``background`` leave. A clean clip is left as it is.
+    depth_range, background, check_room, tidy
+        See :class:`actlib.PrepareDepth`, which every clip goes through first.
     n_jobs : int or None
         The number of threads. -1 is every core.
 
@@ -116,7 +109,7 @@ class StacogFeatures(StacogSettings, ClipTransformer):
     kind = "depth"
 
     def describe_clip(self, clip: Any) -> dict[str, np.ndarray]:
-        clip = self.isolate(clip)
+        clip = self.make(PrepareDepth).prepare_clip(clip)
         if self.either_side:
             clip = _trimmed(clip)
         codes, scales = self._encode(clip)
@@ -128,16 +121,6 @@ class StacogFeatures(StacogSettings, ClipTransformer):
             arrays["histograms"] = np.array(histograms, np.float32).reshape(2, -1)
             arrays["mirrored"], arrays["mirrored_scales"] = image
         return arrays
-
-    def isolate(self, clip: ArrayLike) -> np.ndarray:
-        """Give a (frames, rows, columns) ``clip`` with the person alone in it, or refuse it."""
-        if self.depth_range is None and self.background is None:
-            clip = check_clip(clip)
-        else:
-            clip = keep_person(clip, self.depth_range, self.background, tidy=self.tidy)
-        if self.check_room:
-            check_segmented(clip)
-        return remove_scenery(clip) if self.check_room and self.tidy else clip
 
     def _encode(self, clip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         min_maps = 2 + self.temporal_step + self.cells[0]

@@ -1,4 +1,4 @@
-"""Keeping the person and dropping the room (chapter "A robust depth classifier")."""
+"""Removing a room that the user describes (chapter "A robust depth classifier")."""
 
 from numbers import Real
 
@@ -6,22 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from actlib.depth.checks import check_clip
-from actlib.depth.scenery import (
-    find_floor,
-    find_motion,
-    find_scenery,
-    find_walls,
-    remove_specks,
-    room_error,
-    thumbnails,
-)
 from actlib.errors import InputError, Option
 from actlib.parameters import FLAG, Rule, number, several
+from actlib.prepare.scenery import (
+    STEP,
+    find_floor,
+    find_scenery,
+    find_surfaces,
+    find_walls,
+)
 
-# A room fills this much of the picture, or of many rows of a landscape one. So may a close crop.
-_COVERAGE = 0.7
-_HOLE_WIDTH = 7
-_RANGE = Rule(
+RANGE = Rule(
     "(near, far)",
     lambda x: several(Rule("", lambda end: isinstance(end, Real)), 2).accepts(x) and x[0] < x[1],
 )
@@ -47,9 +42,9 @@ def keep_person(
     tolerance : float
         How far in front of the background a pixel must be, as a share of the background's depth.
     tidy : bool
-        Also drop the specks that noise leaves, and the scenery within ``depth_range``: see
-        :mod:`actlib.depth.scenery`. Otherwise the floor is taken to be every well-filled row in
-        the lower half of a landscape picture, which may cut off the legs.
+        Also drop the specks that noise leaves, and the scenery within ``depth_range``.
+        Otherwise the floor is taken to be every well-filled row in the lower half of a landscape
+        picture, which may cut off the legs.
 
     Returns
     -------
@@ -70,7 +65,7 @@ def keep_person(
         room = _room(clip, background, tidy)
         keep &= (clip < (1 - tolerance) * room) | (room == 0)
     if depth_range is not None:
-        _RANGE.check(depth_range=depth_range)
+        RANGE.check(depth_range=depth_range)
         keep &= (clip >= depth_range[0]) & (clip <= depth_range[1])
         keep &= ~(find_floor(clip) if tidy else _floor_rows(keep)[:, None])
     kept = clip * keep
@@ -106,50 +101,32 @@ def empty_room(frames: ArrayLike) -> np.ndarray:
     # The nearest reading, so that the room's own flicker is never taken for a person.
     nearest = np.where(frames > 0, frames, np.float32(np.inf)).min(axis=0)
     # A small hole takes its neighbours' depth. A large one is out of the sensor's range.
-    filled = np.where(np.isinf(nearest), minimum_filter(nearest, _HOLE_WIDTH), nearest)
+    filled = np.where(np.isinf(nearest), minimum_filter(nearest, 7), nearest)
     return np.nan_to_num(filled, posinf=0)
 
 
-def check_segmented(clip: np.ndarray) -> None:
-    """Raise InputError if a clip plainly shows more of the room than can safely be removed.
+def remove_specks(clip: np.ndarray) -> np.ndarray:
+    """Keep each frame's surfaces that have a solid core: an opening by reconstruction."""
+    from scipy.ndimage import binary_erosion
 
-    Such a clip is well filled, with scenery or with a picture that hardly changes. A closely
-    cropped hand is well filled too, but is one moving surface. A wall is refused too if it runs
-    along the top of the picture, and is so close to the person that the two are one surface.
-
-    Parameters
-    ----------
-    clip : array of shape (frames, rows, columns)
-    """
-    small = thumbnails(clip)
-    coverage, top = _row_coverage(small), slice(1 + small.shape[1] // 30)
-    landscape = clip.shape[2] > clip.shape[1]
-    filled = coverage.mean() > _COVERAGE or (landscape and np.mean(coverage > _COVERAGE) > 0.05)
-    # Nobody's head fills a quarter of the top of a picture that has not been cropped to them.
-    capped = landscape and coverage[top].max() > 0.25 and coverage.mean() < 0.5
-    if not (filled or (capped and small.any(axis=(0, 1)).mean() < 0.9)):
-        return
-    still, scenery = (small > 0) & ~find_motion(small), find_scenery(small)
-    if filled:
-        room = scenery.mean() > 0.03 or still.mean() > 0.88
-    else:
-        room = (still & ~scenery)[:, top].mean(axis=(0, 2)).max() > 0.25
-    if room:
-        raise room_error(f"{coverage.mean():.0%} of the picture has a depth")
+    cleaned = np.zeros_like(clip)
+    for frame, kept in zip(clip[:, None], cleaned[:, None], strict=True):
+        core = binary_erosion(frame > 0, np.ones((1, 3, 3)), border_value=1)
+        labels = find_surfaces(frame, 3 * STEP)  # A limb's rim is steep.
+        cores = np.bincount(labels[core], minlength=labels.max() + 1)
+        kept[:] = frame * (cores > max(cores.max() / 100, frame.size / 2000))[labels]
+    # A piece that never touches the rest, and is under 3% of the largest, is a flicker.
+    pieces = find_surfaces(cleaned > 0)
+    sizes = np.bincount(pieces[pieces > 0], minlength=1)
+    return cleaned * (sizes > 0.03 * sizes.max())[pieces]
 
 
 def _floor_rows(keep: np.ndarray) -> np.ndarray:
-    coverage = _row_coverage(keep)
-    lower = np.arange(len(coverage)) >= len(coverage) / 2
-    has_floor = keep.shape[2] > keep.shape[1] and (coverage[lower] > _COVERAGE).any()
+    rows, columns = keep.shape[1:]
+    coverage = np.median(keep[:: 1 + len(keep) // 5].sum(axis=2), axis=0) / columns
+    coverage[: (rows + 1) // 2] = 0
     # The floor's far edge is ragged, so a row counts as floor well before it is full.
-    return has_floor & lower & (coverage > _COVERAGE / 2)
-
-
-def _row_coverage(clip: np.ndarray) -> np.ndarray:
-    """The share of each row that has a depth, in the median of a few frames."""
-    sample = clip[:: 1 + len(clip) // 5]
-    return np.median(np.count_nonzero(sample, axis=2), axis=0) / clip.shape[2]
+    return (coverage > 0.35) & (columns > rows and coverage.max() > 0.7)
 
 
 def _room(clip: np.ndarray, background: ArrayLike | str, tidy: bool) -> np.ndarray:

@@ -3,7 +3,8 @@ import pytest
 from scipy import ndimage
 
 from actlib.data.synthetic import depth_clip
-from actlib.depth.segmentation import check_segmented, empty_room, keep_person
+from actlib.prepare.depth import check_segmented
+from actlib.prepare.room import empty_room, keep_person
 
 
 def test_a_view_of_the_empty_room_removes_the_room(waving, in_a_room):
@@ -107,3 +108,18 @@ def test_a_real_room_leaves_one_clean_person(shared):
     # With a range of depths, the furniture and the curtain go and the legs stay.
     ranged = keep_person(recorded, (23000, 47500))[22]
     assert ((ranged > 0) != (kept[22] > 0)).sum() < 0.15 * np.count_nonzero(kept[22])
+
+
+def test_without_tidying_the_floor_goes_by_whole_rows_as_saved_models_expect(waving, in_a_room):
+    clip = waving()
+    kept = keep_person(in_a_room(clip)[0], (1500, 3500), tidy=False)
+    # The floor lies at 71,280 / (row - 30), and so comes into the range at row 51.
+    np.testing.assert_array_equal(kept, clip * (np.arange(60) < 51)[:, None])
+
+
+def test_a_body_whose_rim_joins_a_wall_within_the_range_is_kept():
+    clip = depth_clip("wave right", frames=16)
+    recorded = np.where(clip > 0, clip, 1.2 * clip.max())
+    recorded[:, 61, 80:100] = np.linspace(clip[0, 61, 80], 1.2 * clip.max(), 20)
+    kept = keep_person(recorded, (1, 2.0 * clip.max()))
+    assert np.count_nonzero(kept != clip) < 0.03 * np.count_nonzero(clip)

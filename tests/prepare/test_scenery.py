@@ -5,10 +5,12 @@ from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import sampled_from
 from scipy import ndimage
 
-from actlib import StacogFeatures
+from actlib import PrepareDepth
 from actlib._kernels.surfaces import label_surfaces
 from actlib.data.synthetic import depth_clip
-from actlib.depth.scenery import remove_scenery, remove_specks
+from actlib.prepare.room import remove_specks
+
+remove_scenery = PrepareDepth().prepare_clip
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +39,7 @@ def test_part_of_a_noisy_wall_is_removed(actor, place, distance, unit):
     random, wall = np.random.default_rng(0), np.zeros(actor.shape)
     wall[:, *place] = distance * actor.max()
     wall *= random.normal(1, 0.005, wall.shape) * (random.random(wall.shape) > 0.02)
-    kept = StacogFeatures().isolate(unit * np.where(actor > 0, actor, wall))
+    kept = PrepareDepth().prepare_clip(unit * np.where(actor > 0, actor, wall))
     assert np.count_nonzero(kept != unit * actor) < 0.002 * np.count_nonzero(actor)
 
 
@@ -65,7 +67,7 @@ def test_a_wall_that_one_frame_joins_to_the_person_is_refused(actor):
 @pytest.mark.parametrize("settings", [{"tidy": False}, {"check_room": False}])
 def test_the_removal_can_be_switched_off(actor, settings):
     clip = np.where(actor > 0, actor, 4000 * (np.arange(160) < 40))
-    assert StacogFeatures(**settings).isolate(clip) is clip
+    assert PrepareDepth(**settings).prepare_clip(clip) is clip
 
 
 def test_specks_go_and_thin_limbs_stay(actor):
@@ -78,4 +80,4 @@ def test_a_real_lunge_is_not_taken_for_scenery(real_data):
     for row, name in enumerate(data.clips.names):
         if name.startswith(("a26_s4", "a12_s6_t1")):
             clip = data.clips[row]
-            assert StacogFeatures().isolate(clip) is clip
+            assert PrepareDepth().prepare_clip(clip) is clip
