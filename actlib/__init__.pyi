@@ -33,6 +33,7 @@ from .io.reading import read_depth as read_depth
 from .io.reading import read_skeleton as read_skeleton
 from .models.file import load as load
 from .models.file import save as save
+from .prepare.depth import PrepareDepth as PrepareDepth
 from .ridge import KernelRidgeClassifier as KernelRidgeClassifier
 from .robustness import evaluate_faults as evaluate_faults
 from .skeleton.classifier import SkeletonClassifier as SkeletonClassifier

@@ -12,7 +12,6 @@ import numpy as np
 
 from actlib.data.dataset import Clips, Dataset
 from actlib.data.folder import load_folder
-from actlib.depth.segmentation import check_segmented
 from actlib.errors import InputError, InputWarning, Option, naming, parts_of
 from actlib.io.arrays import listing
 from actlib.io.catalogue import ARRAYS
@@ -22,6 +21,7 @@ from actlib.io.layouts import draft_layout
 from actlib.io.reading import CLIP_SUFFIXES, POINTER, frames_of, read
 from actlib.io.records import Reading
 from actlib.io.tables import decode
+from actlib.prepare.depth import check_segmented
 from actlib.skeleton.diagnosis import find_doubts
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout

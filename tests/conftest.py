@@ -2,6 +2,7 @@ import os
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import actlib
@@ -35,3 +36,36 @@ def shared():
     if not (folder / "methods" / "stacog-reference.npz").exists():
         pytest.skip("The reference files are not ours to ship, and are not beside ACTLIB_DATA.")
     return folder
+
+
+@pytest.fixture(scope="session")
+def waving():
+    """Make a (frames, 60, 80) clip in millimetres: a body, and a hand that moves one way."""
+
+    def make(direction=(1, 0), frames=16, seed=0):
+        random = np.random.default_rng(seed)
+        clip = np.zeros((frames, 60, 80), np.uint16)
+        clip[:, 12:56, 32:46] = 2500 + 7 * np.arange(14) + random.integers(0, 20, (44, 14))
+        start = random.integers((26, 46), (31, 51))
+        for frame, progress in zip(clip, np.linspace(0, 1, frames), strict=True):
+            row, column = (start + 18 * progress * np.array(direction)).astype(int)
+            frame[row : row + 6, column : column + 6] = 2400 - 300 * progress
+        return clip
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def in_a_room():
+    """Put a clip before a flickering wall with holes, on a floor. Also give the empty room."""
+
+    def place(clip):
+        random = np.random.default_rng(1)
+        frames, rows, columns = clip.shape
+        below_horizon = np.maximum(np.arange(rows) - rows / 2, 1e-9)[:, None]
+        room = np.minimum(2700 * 0.44 * rows / below_horizon, 4000) * np.ones(columns)
+        room = room * random.normal(1, 0.004, (frames + 5, rows, columns))
+        room = (room * (random.random(room.shape) > 0.02)).astype(np.uint16)
+        return np.where(clip > 0, clip, room[:frames]), room[frames:]
+
+    return place

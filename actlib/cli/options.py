@@ -11,11 +11,11 @@ import actlib
 from actlib.base import ClipClassifier
 from actlib.cli.arguments import METHODS, READER_OPTIONS
 from actlib.data.dataset import Dataset
-from actlib.depth.segmentation import empty_room
 from actlib.errors import InputError, Option
 from actlib.io.layouts import read_layout
 from actlib.io.reading import read_frame
 from actlib.models import file as model_file
+from actlib.prepare.room import empty_room
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import LAYOUTS, get_layout
 

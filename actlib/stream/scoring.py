@@ -8,9 +8,10 @@ import numpy as np
 
 from actlib.base import ClipClassifier
 from actlib.depth.checks import check_clip
-from actlib.depth.segmentation import check_segmented, keep_person
 from actlib.errors import InputError, InputWarning, Option, parts_of
 from actlib.motion import depth_motion, skeleton_motion
+from actlib.prepare.depth import check_segmented
+from actlib.prepare.room import keep_person
 from actlib.skeleton.checks import Misfit
 from actlib.skeleton.features import SkeletonFeatures
 from actlib.skeleton.named_layouts import get_layout
