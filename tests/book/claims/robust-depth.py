@@ -16,8 +16,8 @@ assert lost < 0.5 and kept > either - 0.03 and either > alone - 0.01
 assert [names[c] for c, twin in enumerate(actor.twins_) if twin != c] == ["wave left", "wave right"]
 
 # %% scenery
-assert (scenery.STEP, scenery.NOISE) == (0.03, 0.05)
-assert np.mean(stages["kept"] != clip) < 1e-4 and scenery.remove_scenery(clip) is clip
+assert (scenery.STEP, scenery.NOISE, scenery.JOINED) == (0.03, 0.05, 3)
+assert np.mean(stages["kept"] != clip) < 1e-4 and actlib.PrepareDepth().prepare_clip(clip) is clip
 
 # %% wall-score
 assert wall_scores["wall"] + 5 < wall_scores["no wall"] <= wall_scores["wall, removed"] + 1
