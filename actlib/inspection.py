@@ -12,7 +12,6 @@ import numpy as np
 
 from actlib.data.dataset import Clips, Dataset
 from actlib.data.folder import load_folder
-from actlib.depth.segmentation import check_segmented
 from actlib.errors import InputError, InputWarning, Option, naming, parts_of
 from actlib.io.arrays import listing
 from actlib.io.catalogue import ARRAYS
@@ -23,6 +22,7 @@ from actlib.io.reading import CLIP_SUFFIXES, POINTER, frames_of, read
 from actlib.io.records import Reading
 from actlib.io.tables import decode
 from actlib.prepare.checks import find_doubts
+from actlib.prepare.depth import check_segmented
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 

@@ -51,7 +51,7 @@ def _find_fields(values: np.ndarray, layout: Layout | None) -> str:
         return "xyz"
     flat = values[..., :2]
     # No body is tens of units high and next to nothing deep.
-    if spacing(flat) > 5:
+    if spacing(flat) > 5 and np.nanmax(last) <= 1.5:
         return "xyc"
     if layout and layout.flat:
         return "xyc"

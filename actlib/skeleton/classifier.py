@@ -161,7 +161,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         self.people_ = usual_participants(described["participants"], targets)
         warn_if_uneven(np.minimum(described["people"], self.people_), self.classes_[targets])
         members = np.eye(targets.max() + 1)[targets]
-        shown = find_shown(keep_people(described, self.people_)[1], self._body.mirror)
+        shown = find_shown(keep_people(described, "seen", self.people_), self._body.mirror)
         usual = (members / members.sum(axis=0)).T @ shown > 0.499
         self.markers_ = usual.any(axis=0) if usual.any() else np.ones(usual.shape[1], bool)
         self.expected_ = usual.all(axis=0)
@@ -305,7 +305,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     def _models(self, clips: Descriptors) -> Iterator[tuple[np.ndarray, Self]]:
         """Group clips by the markers that they lack, and give each group's rows and model."""
         check_coordinates(clips["coordinates"], self.train_[:1]["coordinates"])
-        _, seen = keep_people(clips, self.people_)
+        seen = keep_people(clips, "seen", self.people_)
         if seen.all():
             yield np.arange(len(clips)), self
             return
@@ -423,13 +423,14 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
             Rule("those of format 1", (1, 0, FRAMES, True).__eq__).check(settings=settings)
             views = describe_paths(np.ones((FRAMES, markers, 3)), body, spacing=0)
             shapes = {name: ("f4", "clips", *view.shape) for name, view in views.items()}
-        for name, scale in self.restored_.items():
+        for scale in self.restored_.values():
             POSITIVE.check(scale=scale)
+        for name in self.restored_.keys() | (_REMOVED.keys() & self.train_.source.keys()):
             shapes[name] = "f8", "clips", _REMOVED[name]
         check_arrays(self.train_, lengths, **shapes | {"coordinates": ("u1", "clips")})
         if "people" in self.train_.source:
             check_arrays(self.train_, lengths, people=("i8", "clips"))
-            counts = self.train_["people"].clip(max=MAX_PEOPLE)
+            counts = self.train_["people"].clip(max=MAX_PEOPLE + 1)
             if counts.min() < 1 or (counts * (counts + 1) // 2).max() > lengths["people"]:
                 raise ValueError("a landmark counts other people than it holds")
         shapes = {"scales_": ("f4", len(VIEWS)), "train_targets_": ("i8", "clips")}

@@ -122,7 +122,7 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
         """Lay the views of ``described`` clips end to end, summed over people and scaled."""
         check_coordinates(described["coordinates"])
         people = min(getattr(self, "people_", MAX_PEOPLE), described["people"].max())
-        paths, _ = keep_people(described, people)
+        paths = keep_people(described, "paths", people)
         body = divide(get_layout(self.layout))
         views = describe_paths(paths, body, None, self.terms, self.spacing)
         rows = {name: view.sum(axis=1).reshape(len(view), -1) for name, view in views.items()}

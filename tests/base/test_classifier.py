@@ -65,13 +65,10 @@ class RowsAsClips:
     def __getattr__(self, name):
         return getattr(self.features, name)
 
-    def review(self, X):
-        pass
-
     def with_layout(self, layout):
         return RowsAsClips(self.features.with_layout(layout))
 
-    def describe(self, X):
+    def describe(self, X, skip_unusable=False):
         rows = np.asarray(X, float)
         key = self.kind, type(self.features), rows.tobytes(), rows.shape
         if key not in self.described:

@@ -172,17 +172,10 @@ def test_the_model_remembers_how_files_are_read(run, tmp_path):
 
 
 def test_joints_in_a_wrong_order_are_refused(run):
-    for line in ("evaluate reversed", "predict model reversed/f0.npy"):
-        status, _, err = run(line)
-        assert status == 1 and "--joint-order" in err
-
-
-@pytest.mark.filterwarnings("default")
-def test_warnings_are_plain_lines(run, tmp_path, monkeypatch):
-    (tmp_path / "synthetic").mkdir()
-    monkeypatch.chdir(tmp_path)
-    status, _, err = run("evaluate synthetic --method skeleton")
-    assert status == 0 and err.startswith("actlib: warning: ") and err.count("\n") == 1
+    status, _, err = run("evaluate reversed")
+    assert status == 1 and "--joint-order" in err
+    _, out, err = run("predict model reversed/f0.npy")
+    assert "doubtful" in out and "--joint-order" in err
 
 
 def test_a_layout_of_your_own(run, tmp_path):

@@ -55,9 +55,9 @@ def test_the_caller_says_whether_a_third_value_is_z(saved, coco):
     assert read(saved(values), layout="coco17", fields="xyz").layout == "coco17-3d"
 
 
-def test_a_solid_joint_is_lost_only_at_a_score_of_zero(saved, scored, solid):
+def test_a_3d_joint_is_lost_at_a_low_score_as_in_an_array(saved, scored, solid):
     values, expected = scored(solid), solid.copy()
-    values[:, 4, 3], values[2, 5, 3], expected[2, 5] = 0.01, 0, np.nan
+    values[:, 4, 3], values[2, 5, 3], expected[2, 5] = 0.3, 0.01, np.nan
     assert_array_equal(read_skeleton(saved(values)), expected)
     values[..., 3] = 0
     assert_array_equal(read_skeleton(saved(values)), solid)
@@ -98,8 +98,11 @@ def test_fields_pass_over_a_quaternion(table, solid):
 
 
 def test_a_small_z_beside_pixels_is_not_a_score(saved, solid, coco):
-    for z in solid[:, :17, 2:], solid[:, :17, 2:] - solid[:, :17, 2:].mean():
-        assert_array_equal(read_skeleton(saved(np.dstack([coco, z]))), np.dstack([coco, z]))
+    z = solid[:, :17, 2:]
+    with pytest.raises(ValueError, match="fields='xyz' or fields='xyc'"):
+        read_skeleton(saved(np.dstack([coco, z])))
+    z = z - z.mean()
+    assert_array_equal(read_skeleton(saved(np.dstack([coco, z]))), np.dstack([coco, z]))
 
 
 def test_a_batch_of_clips_is_not_a_crowd(saved, solid):

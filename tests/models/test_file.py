@@ -253,7 +253,7 @@ def test_saving_keeps_links_and_permissions(path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda h: h.update(version=3, model=None), "version 3.*newer"),
+        (lambda h: h.update(version=99, model=None), "version 99.*newer"),
         (lambda h: h.update(version="1"), "format"),
         (lambda h: h.update(model={"step": ["evaluate", {}, {}]}), "unknown"),
         (lambda h: parameters(h).pop("gamma"), "lacks gamma"),

@@ -153,7 +153,7 @@ def test_explain_names_the_nearest_clip_and_the_limb_that_acts(halves, fitted):
 def test_scores_depend_neither_on_threads_nor_on_the_other_clips(halves, fitted):
     train, test = halves
     scores = fitted.decision_function(test.clips)
-    serial = SkeletonClassifier(n_jobs=1).fit(train.clips, train.labels)
+    serial = SkeletonClassifier(n_jobs=1).fit(train.clips, train.labels, train.subjects)
     np.testing.assert_array_equal(serial.decision_function(test.clips), scores)
     np.testing.assert_array_equal(fitted.decision_function(test.clips[7:8]), scores[7:8])
 

@@ -38,7 +38,9 @@ def crowd():
 @pytest.mark.parametrize("people", [1, 2, 3])
 def test_distances_are_sums_over_matched_people_on_both_sides(crowd, people):
     distances = Gallery(crowd[1:], comparison(people)).distances(crowd)
-    paths = crowd["paths"][:, :people]
+    paths = np.zeros_like(crowd["paths"][:, :people])
+    for row, count in enumerate(np.minimum([1, 2, 3, 1, 3], people)):
+        paths[row, :count] = crowd["paths"][row, [[0], [1, 2], [3, 4, 5]][count - 1]]
     for side, image in enumerate([paths, paths[..., BODY.mirror, :] * [-1, 1, 1]]):
         for order in range(people):
             wanted = sum(plain_distances(image[:, p], paths[1:, p - order]) for p in range(people))

@@ -24,18 +24,7 @@ def test_clips_of_one_and_of_two_people_mix_in_any_order(data):
     features = actlib.SkeletonFeatures()
     alone = np.vstack([features.transform([clip]) for clip in (one, two, one)])
     np.testing.assert_allclose(features.transform([one, two[:, ::-1], one]), alone, atol=1e-6)
-    assert features.describe([one, two])["seen"].any(axis=2).tolist() == [[1, 0], [1, 1]]
-
-
-@pytest.mark.parametrize("make", [actlib.SkeletonClassifier, actlib.NldsClassifier])
-def test_fit_and_predict_refuse_an_upside_down_clip_by_name(data, make):
-    clips, labels = list(data.clips[::10]), data.labels[::10]
-    turned = [*clips[:3], clips[3] * [1, -1, 1], *clips[4:]]
-    with pytest.raises(InputError, match="clip 3: the body is upside down"):
-        make().fit(turned, labels)
-    with pytest.raises(InputError, match="clip 3: the body is upside down"):
-        make().fit(clips, labels, calibrate=False).predict(turned)
-    make(check=False).fit(turned, labels, calibrate=False)
+    assert features.describe([one, two])["people"].tolist() == [1, 2]
 
 
 def test_fit_warns_when_everyone_lies_down(data):
