@@ -1,5 +1,15 @@
 """What the prose of rough-recordings.ipynb says about the results of its cells."""
 
+# %% table
+for row in table.results:
+    assert row.fault == "y down" or row.clean - row.after <= 0.03, row
+assert all(table[x].clean - table[x].before > 0.3 for x in ("idle ends", "x negated", "y down"))
+assert (table["y down"].flagged, table["y down"].silently_wrong) == (1, 0)
+
+# %% stages
+assert (rough[moment] == -1).any()
+assert np.linalg.norm(filled.joints[moment, 19] - mended.joints[moment, 19]) > 0.5
+
 # %% loop
 assert period == len(clip) and 6 <= 300 / period <= 8
 
@@ -7,28 +17,53 @@ assert period == len(clip) and 6 <= 300 / period <= 8
 assert errors["equation (2)"] < errors["a straight line"] / 3
 assert lost.DOUBTFUL == 0.15
 
-# %% wild
-assert lost.WILD == 0.16 and np.flatnonzero(wild[:, hand]).tolist() == [8, 20, 21]
+# %% outliers
+assert lost.OUTLIER == 0.16 and np.flatnonzero(outliers[:, hand]).tolist() == [8, 20, 21]
 
 # %% idle
-assert (timing.IDLE, timing.MARGIN) == (0.1, 0.15)
+assert (timing.IDLE, timing._SWAY, timing.MARGIN) == (0.1, 0.03, 0.15)
 assert abs(kept.stop - kept.start - len(clip)) < 15
 
 # %% level
-assert (camera.STRETCHED, camera.MAX_TILT) == (0.95, 55)
+assert (camera.STRETCHED, camera.MAX_TILT, camera._CONE) == (0.95, 55, 25)
 assert np.allclose(u, camera.find_up(r)) and np.allclose(R @ u, e)
 
 # %% reflection
 assert handedness(clip) < 0
-assert np.allclose(standardise(negated, kinect).paths, standardise(clip, kinect).paths)
+assert np.allclose(*actlib.PrepareSkeletons().transform([negated, clip]))
 
 # %% aspect
 assert np.isclose(found["landscape video"] / found["portrait video"], (16 / 9) ** 2)
 
-# %% table
-for row in table.results:
-    assert row.clean - row.after <= {"no legs": 0.08, "y down": 1}.get(row.fault, 0.03), row
-assert (table["y down"].flagged, table["y down"].silently_wrong) == (1, 0)
+# %% bystander
+assert len(actions) == 8 and scores["both"] >= scores["alone"]
+assert 0.4 < scores["first person"] < 0.6
+
+# %% pair
+assert reach > people.TAKING_PART == 0.1
+assert people.count_participants(bodies.mend(crowded[0], kinect)) == 1
+
+# %% split
+assert blind.score(list(takes[split]), labels[split]) <= 0.5
+
+# %% restore
+assert (restoring.WEIGHT, restoring.SOFTNESS) == (0.15, 0.1)
+assert (restoring.SIGNIFICANT, restoring.WORTHWHILE) == (2, 0.1)
+
+# %% restored
+assert sorted(aware.restored_) == ["heading", "lean", "tempo"] and not model.restored_
+
+# %% refusal
+assert (actlib.prepare.checks._MARGINS[0], actlib.prepare.checks.NEARLY_ALL) == (45, 0.9)
+with warnings.catch_warnings(action="ignore"):
+    assert not model.knows(upright + flipped[:1])[-1]
+
+# %% skipping
+assert tolerant.skipped_ == [3, 40]
+
+# %% rocket
+assert rocket["as recorded"][1] < 0.5
+assert rocket["prepared"][0] - rocket["prepared"][1] < 0.05
 
 # %% exercise-1
 assert timing.find_period(noisy) == 300
@@ -37,4 +72,4 @@ assert timing.find_period(noisy) == 300
 assert marked == [1, 2, 0, 0]
 
 # %% exercise-3
-assert means[1] < means[0] and spreads[1] < spreads[0] / 2
+assert needed == [4, 9]
