@@ -14,6 +14,14 @@ assert ece(confidence["fitted τ"], right) < 0.03
 assert 1 - running[int(0.9 * len(right))] < (1 - right.mean()) / 2
 assert np.mean(confidence["fitted τ"] > 0.9) > 0.8
 
+# %% alone
+assert len(alone.classes_) == 5 and (strangers.labels == utd.labels[even & five]).all()
+assert (strangers.familiarity < q).all()
+
+# %% alone-figure
+assert np.mean(groups["others, unknown action"] < np.median(strangers.familiarity)) > 0.9
+assert strangers.known.all()
+
 # %% threshold
 assert calibration.DOUBTED == 0.08
 assert model.knows(pair).tolist() == [True, False]
@@ -21,17 +29,22 @@ for why, top, f in zip(
     model.explain(pair, 50), pair_scores.max(axis=1), model.assess(pair).familiarity, strict=True
 ):
     nearest = max(x.similarity for x in why.nearest if x.label == why.label)
-    assert np.isclose(f, top + nearest, atol=1e-3)
+    assert np.isclose(f, top + 2 * nearest, atol=1e-3)
+
+# %% one-person
+kept_by_q, kept_share, _, rejected_share = one_trainer.T.to_numpy()
+assert abs(kept_by_q[-1] - 33) < 4 and abs(kept_share[-1] - 80) < 3
+assert 0 < kept_share[-1] - rejected_share[-1] < 5 and kept_share.argmin() == 0
 
 # %% halves
-kept_share, rejected_share = open_set.T.to_numpy()
-assert abs(kept_share[-1] - 92) < 2 and (abs(kept_share - 92) < 5).all()
-assert rejected_share[0] < 70 < rejected_share[1:].min()
+assert np.allclose(open_set.loc["mean"], [85, 94, 88, 71], atol=[3, 1, 1, 1])
+assert (open_set.iloc[:4, 3] < 70).tolist() == [False, True, False, True]
 
 # %% holding-out
 assert max(row["ECE (%)"] for row in held.values()) < 3.5
-assert 60 < held["single clips"]["known kept (%)"] < 76
-assert all(abs(held[how]["known kept (%)"] - 92) < 3.5 for how in ("subjects", "Ward clusters"))
+assert abs(held["single clips"]["kept by q (%)"] - 50) < 5
+assert all(abs(held[how]["kept by q (%)"] - 85) < 4 for how in ("subjects", "Ward clusters"))
+assert min(row["kept by knows (%)"] for row in held.values()) > 85
 
 # %% one-shot
 assert all(abs(accuracy - sure) < 0.1 for accuracy, sure, _ in shots)
