@@ -139,7 +139,9 @@ class FusionClassifier(ClipClassifier):
     def held_out_scores(self, described: Descriptors, targets: np.ndarray, folds: Folds) -> Scores:
         opinions = [member.held_out_scores(described, targets, folds) for member in self._fitted()]
         for member, opinion in zip((self.depth_, self.skeleton_), opinions, strict=True):
+            member._subjects = self._subjects
             member.calibrate(described, opinion)
+            del member._subjects
         return self._pool(opinions)
 
     def sketch(self, described: Descriptors) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.geometry import spacing, step
+from actlib.io.geometry import median, spacing, step
 from actlib.io.layouts import flat_tracker
 from actlib.prepare.lost import drop_doubtful
 from actlib.skeleton.layout import Layout
@@ -50,11 +50,11 @@ def _find_fields(values: np.ndarray, layout: Layout | None) -> str:
     if not are_scores(values):
         return "xyz"
     flat = values[..., :2]
-    # No body is tens of units high and next to nothing deep.
-    if spacing(flat) > 5 and np.nanmax(last) <= 1.5:
-        return "xyc"
     if layout and layout.flat:
         return "xyc"
+    if spacing(flat) > 5:
+        steady = np.nanmax(last) > 1.5 and step(values[..., 2:]) < median(last) / 50
+        return "xyz" if steady else "xyc"
     if layout and layout.n_joints != 33:
         return "xyz"
     # Scores flicker, where z moves as smoothly as x and y do.

@@ -14,43 +14,38 @@ from actlib.skeleton.preprocess import norms
 TAKING_PART = 0.1
 
 
-def count_participants(people: Sequence[Person]) -> int:
-    """Count the performer, who is the first of the ``people``, and those who also move."""
+def count_participants(people: Sequence[Person]) -> np.ndarray:
+    """Count the ``people`` who take part, and all of them. The first is the performer."""
     moving = (norms(spread(x.joints)).max() > TAKING_PART * x.size for x in people[1:])
-    return 1 + sum(moving)
+    return np.array([1 + sum(moving), len(people)])
 
 
-def usual_participants(counts: np.ndarray, labels: np.ndarray | None) -> int:
-    """Find how many people to keep of each clip: the most that any action usually has.
+def usual_participants(participants: np.ndarray, labels: np.ndarray | None) -> int:
+    """Find how many people to keep of each clip: the most that usually take part in any action.
 
     Parameters
     ----------
-    counts : array of shape (clips,)
+    participants : array of shape (clips, 2)
         From :func:`count_participants`.
     labels : array of shape (clips,), or None
         Without them, all the clips are taken as one action.
+
+    Warns
+    -----
+    InputWarning
+        If some actions usually show fewer people than that.
     """
-    labels = np.zeros(len(counts)) if labels is None else np.asarray(labels)
-    return max(usual_counts(counts, labels).values())
-
-
-def usual_counts(counts: np.ndarray, labels: np.ndarray) -> dict[object, int]:
-    """For each of the ``labels``, the median of its clips' ``counts``, rounded up."""
-    return {
-        label: int(np.quantile(counts[labels == label], 0.5, method="higher"))
-        for label in np.unique(labels).tolist()
-    }
-
-
-def warn_if_uneven(compared: np.ndarray, labels: np.ndarray) -> None:
-    """Warn if the ``labels`` can be told by how many people of each clip are ``compared``."""
-    usual = usual_counts(compared, labels)
-    most = max(usual.values())
-    crowded = [str(label) for label, count in usual.items() if count == most]
-    if len(crowded) < len(usual):
+    labels = np.zeros(len(participants)) if labels is None else np.asarray(labels)
+    actions = np.unique(labels)
+    moving, present = np.transpose(
+        [np.sort(participants[labels == x], axis=0)[np.sum(labels == x) // 2] for x in actions]
+    )
+    if present.min() < moving.max():
+        crowded = ", ".join(map(str, actions[moving == moving.max()]))
         message = (
-            f"The classes differ in their number of people: {most} take part in "
-            f"{', '.join(crowded)}, and fewer in the others. So the number of people will help to "
-            "decide a label. If the others are passers-by, read the clips with "
+            f"The classes differ in their number of people: {moving.max()} take part in {crowded}, "
+            "and fewer in some others. So the number of people will help to decide a label. If "
+            "the extra people are passers-by, read the clips with "
         )
         warnings.warn(InputWarning(message, Option("people", 1), "."), stacklevel=2)
+    return int(moving.max())

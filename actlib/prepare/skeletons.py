@@ -105,7 +105,7 @@ class PrepareSkeletons(Preparation):
         self.check_parameters()
         self.layout_ = self._layout_for(X)
         layout, clips = get_layout(self.layout_), list(X) if hasattr(X, "iloc") else X
-        targets = np.unique(np.zeros(len(X)) if y is None else y, return_inverse=True)[1]
+        actions, targets = np.unique(np.zeros(len(X)) if y is None else y, return_inverse=True)
         casts = {}
         for row in spread_over_classes(targets, _MOST_CLIPS).tolist():
             with suppress(ValueError, OSError):
@@ -115,7 +115,8 @@ class PrepareSkeletons(Preparation):
         targets, mended = targets[list(casts)], list(casts.values())
         surveys = checks.stack([checks.survey(people[0], layout) for people in mended])
         self.normal_ = checks.learn_normal(surveys, layout) if self.check else None
-        self.people_ = usual_participants(np.array([*map(count_participants, mended)]), targets)
+        counts = np.array([count_participants(people) for people in mended])
+        self.people_ = usual_participants(counts, actions[targets])
         scenes = [find_scene(people[: self.people_], layout, self.remedies) for people in mended]
         subjects = None if groups is None else np.asarray(groups)[list(casts)]
         self.restored_ = _choose(scenes, targets, subjects)
@@ -163,7 +164,8 @@ class PrepareSkeletons(Preparation):
 
     def _place(self, person: Person, scene: Scene) -> np.ndarray:
         restored = getattr(self, "restored_", [])
-        level = np.eye(3) if "lean" in restored else scene.level
+        # A reflection is undone even where the tilt is not.
+        level = np.diag([1, 1, np.linalg.det(scene.level)]) if "lean" in restored else scene.level
         turn = np.eye(3) if "heading" in restored else scene.turn
         return (person.joints[scene.kept] - scene.centre) @ (level @ turn * scene.scale)
 

@@ -13,7 +13,7 @@ from actlib.base.steps import check_arrays
 from actlib.calibration import calibration_folds, class_likeness
 from actlib.parallel import serial_blas
 from actlib.parameters import FLAG, POSITIVE, Rule, number, several, whole
-from actlib.prepare.people import usual_participants, warn_if_uneven
+from actlib.prepare.people import usual_participants
 from actlib.prepare.restoring import agreement, choose_restored
 from actlib.ridge import KernelRidgeClassifier, spread_over_classes
 from actlib.skeleton import sides
@@ -33,7 +33,7 @@ _REMOVED = {"lean": 3, "heading": 3, "tempo": 1}
 _STEADY = 0.8
 # The constants of ``knows``, which the chapter "Probabilities and unknown actions" explains. They
 # were fitted within the training subjects of nine data sets, with one person training and several.
-_NEAREST_WEIGHT, _DOUBTED, _FULL_SCORE, _SHORTFALL = 2.0, 0.15, 0.6, 0.5
+_NEAREST_WEIGHT, _DOUBTED, _FULL_SCORE, _SHORTFALL = 2.0, 0.12, 0.6, 0.5
 
 
 class _Cache(dict):
@@ -158,8 +158,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     def learn(self, described: Descriptors, targets: np.ndarray) -> None:
         self.durations_, self.motions_ = np.diff(described["kept"])[:, 0], described["motion"]
         self.nearest_weight_ = _NEAREST_WEIGHT
-        self.people_ = usual_participants(described["participants"], targets)
-        warn_if_uneven(np.minimum(described["people"], self.people_), self.classes_[targets])
+        self.people_ = usual_participants(described["participants"], self.classes_[targets])
         members = np.eye(targets.max() + 1)[targets]
         shown = find_shown(keep_people(described, "seen", self.people_), self._body.mirror)
         usual = (members / members.sum(axis=0)).T @ shown > 0.499
@@ -378,14 +377,16 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         return Scores(scores, scores.max(axis=1) + self.nearest_weight_ * nearest)
 
     def _find_threshold(self, familiarity: np.ndarray, represented: np.ndarray) -> float:
-        """One person's takes are near copies, so a new person is never asked to match them.
+        """Unless whole people were held out, the held-out clips may be one person's near copies.
 
-        It is enough to score well, and to be as like the action as the actions are like each other.
+        A new person is not asked to match those. It is enough to score well, and to be as like the
+        action as the actions are like each other.
         """
         score = _FULL_SCORE - _SHORTFALL * len(self.classes_) / len(self.targets_)
         ceiling = score + self.nearest_weight_ * self.likeness_
         reached = np.quantile(familiarity[represented], _DOUBTED) if represented.any() else ceiling
-        return float(min(reached, ceiling))
+        several_people = self._subjects is not None and len(np.unique(self._subjects)) > 1
+        return float(reached if several_people else min(reached, ceiling))
 
     def _explain(self, clip: Descriptors, neighbours: int, links: np.ndarray) -> Explanation:
         ((_, model),), labels, body = self._models(clip), self.classes_.tolist(), self._body

@@ -91,8 +91,8 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
         -------
         dict of arrays
             "paths" (rows, 32, markers, 3) and "seen" (rows, markers) have a row for each member of
-            each group. "people" counts everyone, and "participants" those who move. The rest is of
-            the performer. "kept" is the first frame that was kept and the one after the last.
+            each group. "people" counts everyone, and "participants" (2,) those who move beside that.
+            The rest is of the performer. "kept" is the first frame that was kept and the one after the last.
             "motion" is the standard deviation of the liveliest marker's place, as a share of the
             body's size. There are also the arrays of :meth:`~actlib.prepare.bodies.Scene.removed`
             and of :func:`~actlib.prepare.checks.survey`.
@@ -106,7 +106,7 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
             "paths": paths.astype(np.float32),
             "seen": np.array([person.anatomy.markers for group in groups for person in group]),
             "people": np.array(len(people)),
-            "participants": np.array(count_participants(people)),
+            "participants": count_participants(people),
             "kept": np.array([scenes[0].kept.start, scenes[0].kept.stop]),
             "motion": np.sqrt(paths[0].var(axis=0).sum(axis=1).max()) / BODY_SPAN,
             **scenes[0].removed(),

@@ -39,15 +39,15 @@ def find_bar(classifier: ClipClassifier) -> float:
 
     It follows ``threshold_``, the limit of ``knows``, but lies lower, since a window seldom fits an
     action's ends. The skeleton classifier's familiarity has much the same scale on all data, so its
-    bar is 0.73 + threshold / 4 − 0.4 / classes, and 0.05 more if it has learned "no action". It rises
-    with the weight of the nearest landmark, by three quarters of a usual similarity.
+    bar is 0.73 + threshold / 4 − 0.4 / classes, and 0.05 more if it has learned "no action".
+    It rises with the weight of the nearest landmark, by half of a usual similarity.
     """
     threshold = classifier.threshold_ if math.isfinite(classifier.threshold_) else 0.0
     if not isinstance(classifier, SkeletonClassifier):
         return threshold - 0.2 * abs(threshold)
     labels = classifier.classes_.tolist()
     bar = 0.73 + threshold / 4 - 0.4 / len(labels) + 0.05 * (NO_ACTION in labels)
-    return bar + 0.53 * (classifier.nearest_weight_ - 1)
+    return bar + 0.37 * (classifier.nearest_weight_ - 1)
 
 
 class Priors:

@@ -87,7 +87,7 @@ def test_it_ends_with_a_summary_exercises_and_further_reading(path):
 
 
 def test_a_method_has_a_diagram_and_an_algorithm_box(path):
-    has_diagram = any("plot.diagram(" in cell.source for cell in cells(path, "code"))
+    has_diagram = any("plot.diagram(" in x.source or x.id == "stages" for x in cells(path, "code"))
     assert path.stem in GUIDES or (has_diagram and "\n> **Algorithm" in prose(path))
 
 

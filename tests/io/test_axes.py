@@ -98,11 +98,8 @@ def test_fields_pass_over_a_quaternion(table, solid):
 
 
 def test_a_small_z_beside_pixels_is_not_a_score(saved, solid, coco):
-    z = solid[:, :17, 2:]
-    with pytest.raises(ValueError, match="fields='xyz' or fields='xyc'"):
-        read_skeleton(saved(np.dstack([coco, z])))
-    z = z - z.mean()
-    assert_array_equal(read_skeleton(saved(np.dstack([coco, z]))), np.dstack([coco, z]))
+    for z in solid[:, :17, 2:], solid[:, :17, 2:] - solid[:, :17, 2:].mean():
+        assert_array_equal(read_skeleton(saved(np.dstack([coco, z]))), np.dstack([coco, z]))
 
 
 def test_a_batch_of_clips_is_not_a_crowd(saved, solid):

@@ -69,6 +69,10 @@ def test_what_the_classes_differ_by_stays_in_the_clips(trial, task, name):
     model = make_pipeline(PrepareSkeletons(), rows, actlib.KernelRidgeClassifier())
     assert actlib.evaluate(model, data).accuracy >= 0.95
     assert model.fit(data.clips, data.labels)[0].restored_ == [name]
+    if name == "lean":
+        np.testing.assert_allclose(
+            *model[0].transform([clips[0], clips[0] * [-1, 1, 1]]), atol=1e-9
+        )
 
 
 def test_a_pair_stays_a_pair_and_the_step_is_saved(real_data, tmp_path):
