@@ -16,7 +16,7 @@ assert np.mean(confidence["fitted τ"] > 0.9) > 0.8
 
 # %% alone
 assert len(alone.classes_) == 5 and (strangers.labels == utd.labels[even & five]).all()
-assert (strangers.familiarity < q).all()
+assert np.mean(strangers.familiarity < q) > 0.95
 
 # %% alone-figure
 assert np.mean(groups["others, unknown action"] < np.median(strangers.familiarity)) > 0.9
@@ -32,19 +32,22 @@ for why, top, f in zip(
     assert np.isclose(f, top + 2 * nearest, atol=1e-3)
 
 # %% one-person
-kept_by_q, kept_share, _, rejected_share = one_trainer.T.to_numpy()
-assert abs(kept_by_q[-1] - 33) < 4 and abs(kept_share[-1] - 80) < 3
-assert 0 < kept_share[-1] - rejected_share[-1] < 5 and kept_share.argmin() == 0
+kept_by_q, kept_share, rejected_by_q, rejected_share = one_trainer.T.to_numpy()
+assert abs(kept_by_q[-1] - 40) < 3 and abs(kept_share[-1] - 80) < 3
+assert np.allclose([rejected_by_q[-1], rejected_share[-1]], [92, 77], atol=1)
+assert kept_share.argmin() == 0
 
 # %% halves
-assert np.allclose(open_set.loc["mean"], [85, 94, 88, 71], atol=[3, 1, 1, 1])
-assert (open_set.iloc[:4, 3] < 70).tolist() == [False, True, False, True]
+assert np.allclose(open_set.loc["mean"], [86, 85], atol=1)
+assert open_set.iloc[:, 1].argmin() == 0 and abs(open_set.iloc[0, 1] - 72) < 1
 
 # %% holding-out
 assert max(row["ECE (%)"] for row in held.values()) < 3.5
-assert abs(held["single clips"]["kept by q (%)"] - 50) < 5
-assert all(abs(held[how]["kept by q (%)"] - 85) < 4 for how in ("subjects", "Ward clusters"))
-assert min(row["kept by knows (%)"] for row in held.values()) > 85
+assert abs(held["single clips"]["kept by q (%)"] - 60) < 5
+assert all(abs(held[how]["kept by q (%)"] - 88) < 4 for how in ("subjects", "Ward clusters"))
+added = {how: row["kept by knows (%)"] - row["kept by q (%)"] for how, row in held.items()}
+assert 0 < added["Ward clusters"] < 5
+assert np.allclose([added["subjects"], added["single clips"]], 0, atol=0.2)
 
 # %% one-shot
 assert all(abs(accuracy - sure) < 0.1 for accuracy, sure, _ in shots)

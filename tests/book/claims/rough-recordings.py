@@ -41,7 +41,7 @@ assert 0.4 < scores["first person"] < 0.6
 
 # %% pair
 assert reach > people.TAKING_PART == 0.1
-assert people.count_participants(bodies.mend(crowded[0], kinect)) == 1
+assert people.count_participants(bodies.mend(crowded[0], kinect)).tolist() == [1, 2]
 
 # %% split
 assert blind.score(list(takes[split]), labels[split]) <= 0.5
