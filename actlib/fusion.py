@@ -40,6 +40,9 @@ class _PairFeatures(ClipTransformer):
     def to_rows(self, described: Descriptors) -> np.ndarray:
         return np.hstack([self.depth.to_rows(described), self.skeleton.to_rows(described)])
 
+    def find_unusable(self, described: Descriptors) -> dict[int, Exception]:
+        return self.skeleton.find_unusable(described)
+
     def find_odd(self, described: Descriptors, normal: np.ndarray | None) -> dict[int, Message]:
         return self.skeleton.find_odd(described, normal)
 

@@ -203,13 +203,16 @@ class ClipClassifier(ClassifierMixin, Step):
         classes, targets = number_classes(labels)
         self.check_parameters()
         given = self.make_features().describe(X, skip_unusable=True)
-        usable = _find_usable(given.errors, targets)
-        described, targets = given[usable] if given.errors else given, targets[usable]
-        normal = self.make_features().with_layout(given.layout).learn_normal(described)
+        features = self.make_features().with_layout(given.layout)
+        errors = features.find_unusable(given)
+        usable = _find_usable(errors, targets)
+        described, targets = given[usable] if errors else given, targets[usable]
+        normal = features.learn_normal(described)
+        report_odd(features.find_odd(described, normal), described["name"])
         for name in self.state():
             delattr(self, name)
         self.classes_, self.targets_, self.durations_ = classes, targets, described["frames"]
-        self.data_layout_, self.normal_, self.skipped_ = given.layout, normal, list(given.errors)
+        self.data_layout_, self.normal_, self.skipped_ = given.layout, normal, sorted(errors)
         self._subjects = None if subjects is None else subjects[usable]
         with serial_blas():
             self.learn(described, targets)
@@ -289,7 +292,7 @@ class ClipClassifier(ClassifierMixin, Step):
         lengths = {"classes": len(self.classes_)}
         check_arrays(self.state(), lengths, targets_=("class", "n"), durations_=("i8", "timed"))
         if self.normal_ is not None:
-            check_arrays(self.state(), {}, normal_=("f8", 2, 3))
+            check_arrays(self.state(), {}, normal_=("f8", 2, 4))
         if hasattr(self, "sharpness_"):
             POSITIVE.check(sharpness_=self.sharpness_)
             Rule("a number", lambda x: x < np.inf).check(threshold_=float(self.threshold_))

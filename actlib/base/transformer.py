@@ -58,6 +58,10 @@ class ClipTransformer(TransformerMixin, Step):
         names = [name for name in described.source if name not in COMMON]
         return np.hstack([described[name].reshape(len(described), -1) for name in names])
 
+    def find_unusable(self, described: Descriptors) -> dict[int, Exception]:
+        """Give the error, by row, of each ``described`` clip that cannot be trained on."""
+        return described.errors
+
     def learn_normal(self, described: Descriptors) -> np.ndarray | None:
         """Check the ``described`` training clips as a set, and sum up how they were recorded."""
         return None

@@ -48,9 +48,9 @@ class Clips(Sequence[Any]):
             raise InputError(f"There are {len(self._readers)} clips but {len(self.names)} names.")
 
     @classmethod
-    def of(cls, names: Iterable[str], arrays: Iterable[np.ndarray]) -> Clips:
-        """Name clips that are in memory. Each read gives a copy, which is safe to change."""
-        return cls(names, [partial(np.array, array) for array in arrays])
+    def of(cls, names: Iterable[str], arrays: Iterable[np.ndarray], layout: Any = None) -> Clips:
+        """Give ``names`` and a ``layout`` to ``arrays``. Each read gives a copy, safe to change."""
+        return cls(names, [partial(np.array, array) for array in arrays], layout)
 
     def paired_with(self, other: Clips) -> Clips:
         """Give (this clip, the other's clip) for each row."""

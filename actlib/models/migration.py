@@ -18,6 +18,7 @@ from actlib.ridge import KernelRidgeClassifier
 from actlib.skeleton.ltbsvm import TangentBundleClassifier
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.parts import divide
+from actlib.skeleton.preprocess import MAX_PEOPLE
 from actlib.skeleton.sparse import SparseCodingClassifier
 
 #: The parameters that such a file lacks, with the values that give its behaviour.
@@ -33,7 +34,7 @@ _ADDED: dict[str, dict[str, Any]] = {
 
 
 # Older models took any body that was not upside down or out of order, in any coordinates.
-_NORMAL = np.array([[0.0, 0, 0], [90, 1, 0]])
+_NORMAL = np.array([[0.0, 0, 0, 1], [90, 1, 0, MAX_PEOPLE]])
 
 
 def migrate(header: dict[str, Any], decode: Callable[[Any], Any]) -> Any:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import uniform_filter1d
 
 from actlib._kernels.joints import is_ordinary
 from actlib.errors import InputError
@@ -140,9 +141,9 @@ def _fill(joints: np.ndarray, layout: Layout) -> tuple[np.ndarray, Anatomy, slic
 def spread(joints: np.ndarray) -> np.ndarray:
     """How far each coordinate of (frames, joints, 3) ``joints`` ranges, less its outliers.
 
-    That is from its 5th to its 95th percentile.
+    That is from its 5th to its 95th percentile, after a mean over five frames damps the jitter.
     """
-    ranked = np.sort(joints, axis=0)
+    ranked = np.sort(uniform_filter1d(joints, 5, axis=0), axis=0)
     return ranked[-1 - len(ranked) // 20] - ranked[len(ranked) // 20]
 
 

@@ -33,7 +33,7 @@ def in_image_fractions(points: np.ndarray, root: np.ndarray) -> bool:
     root : array of shape (frames, 3)
         The place of the body's root.
     """
-    if points[..., 1].max() > 5 or abs(root[:, :2]).max() < 0.02:
+    if points[..., 1].max() > 5 or abs(root[:, :2].mean(axis=0)).max() < 0.02:
         return False
     points = points.reshape(-1, points.shape[-1])
     x, y, *z = points[np.isfinite(np.einsum("ij,ij->i", points, points)) & (points[:, 0] != 0)].T

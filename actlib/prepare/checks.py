@@ -15,16 +15,17 @@ from actlib.base.transformer import NEARLY_ALL
 from actlib.errors import InputError, InputWarning, Message, Option, naming
 from actlib.prepare.anatomy import anatomy, measure
 from actlib.prepare.bodies import IMAGE_PLANE, Person, mend
+from actlib.prepare.people import count_participants
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.preprocess import BODY_SPAN, bone_vectors, centre, norms, turn_up
 
 # Degrees from the up axis. A body on the floor may slope either way, as in a sit-up or a bridge.
 _LYING, _UPSIDE_DOWN = 55, 135
-# How far a new clip's tilt, kind of coordinates and misfit may lie beyond the training clips'.
-_MARGINS = np.array([45, 0.5, 0.5])
-# The share of the training clips, at each extreme, that may be odd themselves.
-_ODD_SHARE = 0.02
+# How far a new clip's tilt, coordinates, misfit and movers may lie beyond the training clips'.
+_MARGINS = np.array([45, 0.5, 0.5, 0.5])
+# Among this many training clips or more, one clip alone does not make anything normal.
+_SEVERAL = 10
 # How far a bone may stray before it is reported, in metres on a body of ordinary size.
 _TOO_LONG, _FAR_TOO_LONG, _WOBBLE = 0.15, 0.25, 0.12
 # How much longer all the bones may be than the shortest tree through the joints.
@@ -42,8 +43,8 @@ _OTHER_SPACE = (
 )
 
 
-def survey(person: Person, layout: Layout) -> dict[str, np.ndarray]:
-    """Sum up a ``person`` of this ``layout`` for the checks. Lengths are on a standard body.
+def survey(people: Sequence[Person], layout: Layout) -> dict[str, np.ndarray]:
+    """Sum up the performer among a clip's ``people``. Lengths are on a standard ``layout``.
 
     Returns
     -------
@@ -52,7 +53,9 @@ def survey(person: Person, layout: Layout) -> dict[str, np.ndarray]:
         "excess" (bones,) is by how much each bone is too long, where the usual lengths are known.
         "poses" (8, all joints, 3) are evenly spaced frames, with NaN for unseen joints.
         "coordinates" is 2 or 3, and "in_image" says whether three of them are image fractions.
+        "participants" (2,) is from :func:`~actlib.prepare.people.count_participants`.
     """
+    person = people[0]
     joints, seen = person.joints[person.tracked], person.anatomy
     lengths, size = person.lengths, person.size
     if person.in_image:
@@ -69,6 +72,7 @@ def survey(person: Person, layout: Layout) -> dict[str, np.ndarray]:
         "excess": excess.astype(np.float32),
         "poses": poses.clip(-99, 99).astype(np.float16),
         "coordinates": np.array(person.coordinates, np.uint8),
+        "participants": count_participants(people),
         "in_image": np.array(person.in_image and person.coordinates == 3),
     }
 
@@ -84,13 +88,14 @@ def _excess(lengths: np.ndarray, usual: np.ndarray, is_3d: bool) -> np.ndarray:
 
 
 def _traits(surveys: Any) -> np.ndarray:
-    """For each clip: its tilt in degrees, if it is in image fractions, and if its bones misfit."""
+    """Each clip's tilt in degrees, if it is in image fractions, if it misfits, and its movers."""
     x, y, z = surveys["rise"].T
     # Under 9 cm, as from the shoulders to a bowed head, a vector has no reliable direction.
     tilt = np.degrees(np.arctan2(np.hypot(x, z), y)) * (norms(surveys["rise"]) > 0.09)
     # Trackers do stretch a bone or two.
     long, far = ((surveys["excess"] > limit).sum(axis=1) for limit in (_TOO_LONG, _FAR_TOO_LONG))
-    return np.column_stack([tilt, surveys["in_image"], (long >= 3) | (far >= 2)])
+    misfit = (long >= 3) | (far >= 2)
+    return np.column_stack([tilt, surveys["in_image"], misfit, surveys["participants"][:, 0]])
 
 
 def learn_normal(surveys: Any, layout: Layout) -> np.ndarray:
@@ -98,8 +103,9 @@ def learn_normal(surveys: Any, layout: Layout) -> np.ndarray:
 
     Returns
     -------
-    array of shape (2, 3)
-        The least and the greatest tilt, kind of coordinates and misfit, for :func:`find_odd`.
+    array of shape (2, 4)
+        The least and the greatest tilt, kind of coordinates, misfit and number of people who move.
+        Coordinates and misfit are those of the majority.
 
     Raises
     ------
@@ -112,8 +118,10 @@ def learn_normal(surveys: Any, layout: Layout) -> np.ndarray:
             raise doubt
         warnings.warn(InputWarning(*doubt.args), stacklevel=2)
     ranked = np.sort(_traits(surveys), axis=0)
-    odd = int(_ODD_SHARE * len(ranked))
-    return ranked[[odd, -1 - odd]]
+    odd = int(len(ranked) >= _SEVERAL)
+    normal = ranked[[odd, -1 - odd]]
+    normal[:, 1:3] = ranked[(len(ranked) - 1) // 2, 1:3]
+    return normal
 
 
 def find_odd(surveys: Any, normal: np.ndarray, layout: Layout) -> dict[int, Message]:
@@ -122,7 +130,7 @@ def find_odd(surveys: Any, normal: np.ndarray, layout: Layout) -> dict[int, Mess
     Parameters
     ----------
     surveys : mapping of arrays
-    normal : array of shape (2, 3)
+    normal : array of shape (2, 4)
         From :func:`learn_normal`.
     layout : Layout
 
@@ -134,7 +142,6 @@ def find_odd(surveys: Any, normal: np.ndarray, layout: Layout) -> dict[int, Mess
     """
     traits = _traits(surveys)
     beyond = (traits < normal[0] - _MARGINS) | (traits > normal[1] + _MARGINS)
-    beyond[:, 2] &= traits[:, 2] > 0
     causes: dict[int, Message] = {}
     rows = np.flatnonzero(beyond.any(axis=1)).tolist()
     odd = _select(surveys, rows) if rows else {}
@@ -144,10 +151,23 @@ def find_odd(surveys: Any, normal: np.ndarray, layout: Layout) -> dict[int, Mess
             causes[row] = InputError(_OTHER_SPACE)
         elif beyond[row, 2]:
             causes[row] = InputError(*_bones(layout, clip["excess"][0] > _TOO_LONG))
+        elif beyond[row, 3]:
+            count = f"{traits[row, 3]:g} of its people move, unlike in the training clips."
+            causes[row] = InputWarning(count)
         else:
             kind = InputError if traits[row, 0] > _UPSIDE_DOWN else InputWarning
             causes[row] = kind(*_pointing(clip, layout, "unlike the training clips"))
     return causes
+
+
+def check_coordinates(*counts: np.ndarray) -> None:
+    """Refuse a mixture of 2D and 3D clips, whose labels would be wrong without any sign of it."""
+    if np.ptp(np.concatenate(counts)):
+        raise InputError(
+            "Clips with 2 coordinates a joint cannot be compared with clips that have 3. "
+            "Use clip[..., :2] both to train and to predict. If a third value was taken for a "
+            "score but is z, use a layout such as 'coco17-3d'."
+        )
 
 
 def check_skeletons(clips: Sequence[ArrayLike], layout: str | Layout) -> list[str]:
@@ -181,7 +201,7 @@ def find_doubts(clips: Sequence[Any], layout: str | Layout) -> list[Exception]:
     for row in _spaced(len(clips)).tolist():
         try:
             with naming(names[row] if names else f"clip {row}"):
-                found.append(survey(mend(clips[row], layout, ("lost", "aspect"))[0], layout))
+                found.append(survey(mend(clips[row], layout, ("lost", "aspect")), layout))
         except (ValueError, OSError) as error:
             unusable.append(error)
     return [*unusable[:1], *(_review(stack(found), layout) if found else [])]
@@ -202,7 +222,7 @@ def _select(surveys: Any, rows: Any) -> dict[str, np.ndarray]:
 
 def _review(surveys: Any, layout: Layout) -> list[Message]:
     """What is wrong with a whole set of clips. Joints out of order hide any other fault."""
-    tilt, _, misfit = _traits(surveys).T
+    tilt, _, misfit, _ = _traits(surveys).T
     sample = _select(surveys, _spaced(len(tilt)))
     typical = np.median(sample["excess"], axis=0)
     if misfit.mean() > 0.5:

@@ -6,17 +6,16 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from actlib.base.steps import check_arrays
 from actlib.base.transformer import DEFAULT_LAYOUT, report_odd
 from actlib.calibration import calibration_folds
-from actlib.errors import naming
+from actlib.errors import InputError, naming
 from actlib.parameters import FLAG, Rule, whole
 from actlib.prepare import checks
 from actlib.prepare.base import Preparation
 from actlib.prepare.bodies import REMEDIES, Person, Scene, find_scene, mend
-from actlib.prepare.people import count_participants, usual_participants
+from actlib.prepare.people import usual_participants
 from actlib.prepare.restoring import choose_restored
 from actlib.ridge import KernelRidgeClassifier, spread_over_classes
 from actlib.skeleton.layout import Layout
@@ -47,7 +46,8 @@ class PrepareSkeletons(Preparation):
 
     ``fit`` learns what is normal: how many people take part, how they are tilted, and whether the
     classes differ by lean or by heading, which are then left in the clips. Without ``fit`` the
-    performer alone is kept, and nothing is checked.
+    performer alone is kept, and nothing is checked. A step of a pipeline cannot drop a row, so a
+    clip that cannot be used is an error here.
 
     Parameters
     ----------
@@ -66,13 +66,14 @@ class PrepareSkeletons(Preparation):
         ``layout``, or if that is left at its default, the one that the training clips came with.
     people_ : int
         How many people are kept. For more than one, a clip is (frames, people, joints,
-        coordinates), with the performer first and zeros for anyone who is absent.
+        coordinates), with the performer first and −1 for anyone who is absent.
     restored_ : list of str
         Which of "lean" and "heading" are left in the clips.
-    normal_ : array of shape (2, 3), or None without ``check``
+    normal_ : array of shape (2, 4), or None without ``check``
         See :func:`actlib.prepare.checks.learn_normal`.
     bones_ : array of shape (bones, 3)
-        The training clips' median bones, which stand in for a limb that is never seen.
+        The training clips' median bones, which stand in for a limb that a clip never shows. A joint
+        that most training clips lack too is −1, which actlib takes as lost.
 
     Examples
     --------
@@ -91,7 +92,7 @@ class PrepareSkeletons(Preparation):
     remedies: Remedies = REMEDIES
     check: Annotated[bool, FLAG] = True
 
-    def fit(self, X: Sequence[Any], y: Any = None, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Sequence[Any], y: Any = None, groups: Any = None) -> Self:
         """Learn what is normal from the training clips. Those that cannot be used are passed over.
 
         Parameters
@@ -103,6 +104,8 @@ class PrepareSkeletons(Preparation):
             Each clip's subject, so that whole people are held out.
         """
         self.check_parameters()
+        if len(X) == 0 or any(x is not None and len(x) != len(X) for x in (y, groups)):
+            raise InputError("Give one or more clips, and a label and a subject for each or none.")
         self.layout_ = self._layout_for(X)
         layout, clips = get_layout(self.layout_), list(X) if hasattr(X, "iloc") else X
         actions, targets = np.unique(np.zeros(len(X)) if y is None else y, return_inverse=True)
@@ -113,31 +116,34 @@ class PrepareSkeletons(Preparation):
         if not casts:
             mend(clips[0], layout, self.remedies)  # raises the reason
         targets, mended = targets[list(casts)], list(casts.values())
-        surveys = checks.stack([checks.survey(people[0], layout) for people in mended])
+        surveys = checks.stack([checks.survey(people, layout) for people in mended])
+        checks.check_coordinates(surveys["coordinates"])
         self.normal_ = checks.learn_normal(surveys, layout) if self.check else None
-        counts = np.array([count_participants(people) for people in mended])
-        self.people_ = usual_participants(counts, actions[targets])
+        self.people_ = usual_participants(surveys["participants"], actions[targets])
         scenes = [find_scene(people[: self.people_], layout, self.remedies) for people in mended]
         subjects = None if groups is None else np.asarray(groups)[list(casts)]
         self.restored_ = _choose(scenes, targets, subjects)
         poses = [self._place(x[0], scene)[0] for x, scene in zip(mended, scenes, strict=True)]
-        self.bones_ = np.median(bone_vectors(np.array(poses), layout), axis=0)
+        seen = np.array([people[0].anatomy.bones for people in mended])[..., None]
+        self.bones_ = np.median(bone_vectors(np.array(poses), layout) * seen, axis=0)
         return self
 
-    def transform(self, X: Sequence[Any]) -> list[np.ndarray]:
+    def transform(self, X: Sequence[Any]) -> Sequence[np.ndarray]:
         """Prepare the clips ``X``, and check them against the training clips."""
         self.check_parameters()
-        layout = get_layout(getattr(self, "layout_", None) or self._layout_for(X))
+        given = getattr(self, "layout_", None) or self._layout_for(X)
+        layout = get_layout(given)
         names = getattr(X, "names", None) or [f"clip {row}" for row in range(len(X))]
         prepared, surveys = [], []
         for name, clip in zip(names, X, strict=True):
             with naming(name):
                 people = mend(clip, layout, self.remedies)
             prepared.append(self._standardise(people, layout))
-            surveys.append(checks.survey(people[0], layout))
+            surveys.append(checks.survey(people, layout))
         if self.check and surveys and (normal := getattr(self, "normal_", None)) is not None:
             report_odd(checks.find_odd(checks.stack(surveys), normal, layout), names)
-        return prepared
+        # A data set's clips keep their names and their layout for the next step.
+        return X.of(names, prepared, given) if hasattr(X, "of") else prepared
 
     def prepare_clip(self, clip: Any) -> np.ndarray:
         return self.transform([clip])[0]
@@ -154,12 +160,16 @@ class PrepareSkeletons(Preparation):
         count = getattr(self, "people_", 1)
         scene = find_scene(people[:count], layout, self.remedies)
         bodies = np.zeros((count, *people[0].joints[scene.kept].shape))
-        for body, person in zip(bodies, people, strict=False):
+        usual = getattr(self, "bones_", np.zeros((len(layout.bones), 3)))
+        can_stand_in = np.isin(range(len(usual) + 1), layout.ends[1, usual.any(axis=1)])
+        unknown = np.ones(bodies.shape[::2], bool)
+        for body, missing, person in zip(bodies, unknown, people, strict=False):
             unseen = ~person.anatomy.joints[:, None]
             body += self._place(person, scene)
-            body += unseen * (layout.paths @ (unseen[layout.ends[1]] * getattr(self, "bones_", 0)))
-        axes = turn_up(np.eye(people[0].coordinates), layout)
-        clip = bodies.swapaxes(0, 1)[:, :, : layout.n_joints] @ axes.T
+            body += unseen * (layout.paths @ (unseen[layout.ends[1]] * usual))
+            missing &= ~(person.anatomy.joints | can_stand_in)
+        bodies = bodies.swapaxes(0, 1) @ turn_up(np.eye(people[0].coordinates), layout).T
+        clip = np.where(unknown[..., None], -1, bodies)[:, :, : layout.n_joints]
         return clip if count > 1 else clip[:, 0]
 
     def _place(self, person: Person, scene: Scene) -> np.ndarray:

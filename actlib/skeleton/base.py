@@ -41,21 +41,18 @@ class SkeletonTransformer(ClipTransformer):
         report_odd(worker.find_odd(described, getattr(self, "normal_", None)), described["name"])
         return worker.to_rows(described)
 
+    def find_unusable(self, described: Descriptors) -> dict[int, Exception]:
+        counts, names = described["coordinates"], described["name"]
+        usual = np.bincount(counts).argmax()
+        cause = f"its joints have {5 - usual} coordinates, and most clips' have {usual}."
+        odd = np.flatnonzero(counts != usual).tolist()
+        return {row: InputError(f"{names[row]}: ", cause) for row in odd} | described.errors
+
     def learn_normal(self, described: Descriptors) -> np.ndarray | None:
-        check_coordinates(described["coordinates"])
+        checks.check_coordinates(described["coordinates"])
         return checks.learn_normal(described, get_layout(self.layout)) if self.check else None
 
     def find_odd(self, described: Descriptors, normal: np.ndarray | None) -> dict[int, Message]:
         if not self.check or normal is None:
             return {}
         return checks.find_odd(described, normal, get_layout(self.layout))
-
-
-def check_coordinates(*counts: np.ndarray) -> None:
-    """Refuse a mixture of 2D and 3D clips, whose labels would be wrong without any sign of it."""
-    if np.ptp(np.concatenate(counts)):
-        raise InputError(
-            "Clips with 2 coordinates a joint cannot be compared with clips that have 3. "
-            "Use clip[..., :2] both to train and to predict. If a third value was taken for a "
-            "score but is z, use a layout such as 'coco17-3d'."
-        )

@@ -13,11 +13,11 @@ from actlib.base.steps import check_arrays
 from actlib.calibration import calibration_folds, class_likeness
 from actlib.parallel import serial_blas
 from actlib.parameters import FLAG, POSITIVE, Rule, number, several, whole
+from actlib.prepare.checks import check_coordinates
 from actlib.prepare.people import usual_participants
 from actlib.prepare.restoring import agreement, choose_restored
 from actlib.ridge import KernelRidgeClassifier, spread_over_classes
 from actlib.skeleton import sides
-from actlib.skeleton.base import check_coordinates
 from actlib.skeleton.comparison import Comparison, Gallery, keep_people, view_distances
 from actlib.skeleton.explanation import Explanation, Neighbour, hold_still, neutral_links
 from actlib.skeleton.features import SkeletonFeatures, SkeletonSettings

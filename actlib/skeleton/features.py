@@ -9,10 +9,10 @@ import numpy as np
 from actlib.base import ClipTransformer, Descriptors, Jobs
 from actlib.parameters import FLAG, number, whole
 from actlib.prepare.bodies import REMEDIES, find_scene, mend
-from actlib.prepare.checks import survey
-from actlib.prepare.people import count_participants, usual_participants
+from actlib.prepare.checks import check_coordinates, survey
+from actlib.prepare.people import usual_participants
 from actlib.prepare.skeletons import LayoutSetting, Remedies
-from actlib.skeleton.base import SkeletonTransformer, check_coordinates
+from actlib.skeleton.base import SkeletonTransformer
 from actlib.skeleton.comparison import keep_people
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.parts import divide
@@ -91,11 +91,11 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
         -------
         dict of arrays
             "paths" (rows, 32, markers, 3) and "seen" (rows, markers) have a row for each member of
-            each group. "people" counts everyone, and "participants" (2,) those who move beside that.
-            The rest is of the performer. "kept" is the first frame that was kept and the one after the last.
-            "motion" is the standard deviation of the liveliest marker's place, as a share of the
-            body's size. There are also the arrays of :meth:`~actlib.prepare.bodies.Scene.removed`
-            and of :func:`~actlib.prepare.checks.survey`.
+            each group. "people" counts everyone. The rest is of the performer. "kept" is the first
+            frame that was kept and the one after the last. "motion" is the standard deviation of
+            the liveliest marker's place, as a share of the body's size. There are also the arrays
+            of :meth:`~actlib.prepare.bodies.Scene.removed` and of
+            :func:`~actlib.prepare.checks.survey`.
         """
         layout = get_layout(self.layout)
         people = mend(clip, layout, self.remedies)
@@ -106,11 +106,10 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
             "paths": paths.astype(np.float32),
             "seen": np.array([person.anatomy.markers for group in groups for person in group]),
             "people": np.array(len(people)),
-            "participants": count_participants(people),
             "kept": np.array([scenes[0].kept.start, scenes[0].kept.stop]),
             "motion": np.sqrt(paths[0].var(axis=0).sum(axis=1).max()) / BODY_SPAN,
             **scenes[0].removed(),
-            **survey(people[0], layout),
+            **survey(people, layout),
         }
 
     def reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,8 +12,8 @@ from actlib.base.steps import check_arrays
 from actlib.errors import InputError, Option
 from actlib.parallel import map_tasks
 from actlib.parameters import number, one_of, optional, whole
+from actlib.prepare.checks import check_coordinates
 from actlib.skeleton import grassmann, lds
-from actlib.skeleton.base import check_coordinates
 from actlib.skeleton.dictionary import learn_dictionary
 from actlib.skeleton.ltbsvm import TangentBundleClassifier
 from actlib.skeleton.nlds_features import NldsFeatures, NldsSettings

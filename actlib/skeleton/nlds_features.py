@@ -138,7 +138,7 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
 
     def _survey(self, clip: Any) -> dict[str, np.ndarray]:
         layout = get_layout(self.layout)
-        return survey(mend(clip, layout, ("lost", "aspect") if self.check else ())[0], layout)
+        return survey(mend(clip, layout, ("lost", "aspect") if self.check else ()), layout)
 
 
 @dataclass(eq=False, repr=False)

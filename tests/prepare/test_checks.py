@@ -116,7 +116,10 @@ def test_one_odd_clip_is_doubtful_and_a_whole_set_is_refused(trained, spoil, cau
         model.predict([spoil(clip) for clip in good])
     with pytest.raises(InputError, match=cause):
         kind().fit([spoil(clip) for clip in data.clips], data.labels)
-    assert kind().fit([*data.clips, spoil(good[0])], [*data.labels, "clap"]).skipped_ == []
+    with pytest.warns(InputWarning, match=f"clip {len(data)}: .*{cause}"):
+        model = kind().fit([*data.clips, spoil(good[0])], [*data.labels, "clap"])
+    with pytest.raises(InputError, match=cause):
+        model.predict([spoil(clip) for clip in good])
 
 
 @pytest.mark.filterwarnings("error")

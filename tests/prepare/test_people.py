@@ -72,3 +72,10 @@ def test_actions_are_found_beside_a_bystander(halves):
     frames = np.concatenate([clip[[0] * 60], clip, clip[[-1] * 60]])
     spans = actlib.StreamRecogniser(model).recognise(beside(frames, clip[:1], 0))
     assert actlib.stream.count(spans) == {test.labels[0]: 1}
+
+
+def test_two_movers_are_doubtful_to_a_model_of_one(halves):
+    train, test = halves
+    model = actlib.SkeletonClassifier().fit(train.clips, train.labels)
+    with pytest.warns(InputWarning, match="2 of its people move"):
+        assert not model.knows([beside(test.clips[0], test.clips[1], 0)])[0]

@@ -77,7 +77,7 @@ def test_what_the_classes_differ_by_stays_in_the_clips(trial, task, name):
 
 def test_a_pair_stays_a_pair_and_the_step_is_saved(real_data, tmp_path):
     data = real_data("sbu", "skeleton")
-    model = make_pipeline(PrepareSkeletons(), actlib.SkeletonClassifier("openni"))
+    model = make_pipeline(PrepareSkeletons(), actlib.SkeletonClassifier())
     model.fit(data.clips[::2], data.labels[::2])
     assert model[0].transform(data.clips[:1])[0].shape[1:] == (2, 15, 3)
     actlib.save(model, tmp_path / "model")
@@ -132,3 +132,16 @@ def test_train_says_what_it_kept(actor, tmp_path, capsys):
     assert main(["train", str(tmp_path / "clips"), "-o", str(tmp_path / "model")]) == 0
     printed = capsys.readouterr()
     assert "differ by tempo" in printed.out and "broken.npy" in printed.err
+
+
+def test_an_upper_body_stays_one_for_the_next_step(trial):
+    clips, found = trial("postures")
+    data = actlib.Dataset("desk", "skeleton", clips, found["labels"], found["subjects"])
+    model = make_pipeline(PrepareSkeletons(), actlib.SkeletonClassifier())
+    assert actlib.evaluate(model, data.subset(found["task"] == "desk")).accuracy >= 0.95
+
+
+def test_a_2d_clip_among_3d_ones_is_skipped(actor):
+    clips = [actor.clips[0][..., :2], *actor.clips[1:]]
+    with pytest.warns(InputWarning, match="clip 0: its joints have 2 coordinates"):
+        assert actlib.SkeletonClassifier().fit(clips, actor.labels).skipped_ == [0]
