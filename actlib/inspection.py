@@ -15,12 +15,11 @@ from actlib.data.folder import load_folder
 from actlib.errors import InputError, InputWarning, Option, naming, parts_of
 from actlib.io.arrays import listing
 from actlib.io.catalogue import ARRAYS
-from actlib.io.files import FilePath, list_folder, read_bytes
+from actlib.io.files import FilePath, decode, list_folder, read_bytes
 from actlib.io.geometry import seen
 from actlib.io.layouts import draft_layout
 from actlib.io.reading import CLIP_SUFFIXES, POINTER, frames_of, read
 from actlib.io.records import Reading
-from actlib.io.tables import decode
 from actlib.prepare.checks import find_doubts
 from actlib.prepare.depth import check_segmented
 from actlib.skeleton.layout import Layout

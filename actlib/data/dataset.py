@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,9 @@ class Clips(Sequence[Any]):
         One for each clip, taking no argument. They must pickle to run in other processes.
     layout : str or Layout, optional
         The skeletons' joints. An estimator that is left at its default layout takes this one.
+    fps : float, optional
+        The frames a second of every clip. Without it, a reader that returns a
+        :class:`~actlib.io.records.Reading` gives its own clip's rate.
 
     Examples
     --------
@@ -42,7 +45,9 @@ class Clips(Sequence[Any]):
         names: Iterable[str],
         readers: Iterable[Callable[[], Any]],
         layout: str | Layout | None = None,
+        fps: float | None = None,
     ) -> None:
+        self.fps = fps
         self.names, self._readers, self.layout = list(names), list(readers), layout
         if len(self.names) != len(self._readers):
             raise InputError(f"There are {len(self._readers)} clips but {len(self.names)} names.")
@@ -56,12 +61,19 @@ class Clips(Sequence[Any]):
         """Give (this clip, the other's clip) for each row."""
         pairs = zip(self._readers, other._readers, strict=True)
         readers = [partial(_read_pair, *pair) for pair in pairs]
-        return Clips(self.names, readers, other.layout or self.layout)
+        return Clips(self.names, readers, other.layout or self.layout, other.fps or self.fps)
+
+    def timed(self, row: int) -> tuple[Any, float | None]:
+        """Read the clip of one ``row``, with its frames a second where they are known."""
+        clip, rate = _unwrap(self._readers[row]())
+        return clip, self.fps or rate
 
     def map_named(self, function: Callable[[str, Any], Any]) -> Clips:
         """Give ``function(name, clip)`` for each row, called when that row is read."""
         pairs = zip(self.names, self._readers, strict=True)
-        return Clips(self.names, [partial(_apply, function, *pair) for pair in pairs], self.layout)
+        return Clips(
+            self.names, [partial(_apply, function, *pair) for pair in pairs], self.layout, self.fps
+        )
 
     @property
     def shape(self) -> tuple[int]:
@@ -72,16 +84,16 @@ class Clips(Sequence[Any]):
         return len(self.names)
 
     def __iter__(self) -> Iterator[Any]:
-        return (read() for read in self._readers)
+        return (_unwrap(read())[0] for read in self._readers)
 
     def __getitem__(self, rows: Any) -> Any:
         if isinstance(rows, tuple) and len(rows) == 2 and rows[1] is Ellipsis:
             rows = rows[0]
         if isinstance(rows, int | np.integer):
-            return self._readers[rows]()
+            return self.timed(rows)[0]
         rows = range(len(self))[rows] if isinstance(rows, slice) else np.arange(len(self))[rows]
         names = [self.names[row] for row in rows]
-        return Clips(names, [self._readers[row] for row in rows], self.layout)
+        return Clips(names, [self._readers[row] for row in rows], self.layout, self.fps)
 
     def __repr__(self) -> str:
         shown = self.names if len(self) <= 3 else [*self.names[:2], "…", self.names[-1]]
@@ -89,11 +101,21 @@ class Clips(Sequence[Any]):
 
 
 def _apply(function: Callable[[str, Any], Any], name: str, read: Callable[[], Any]) -> Any:
-    return function(name, read())
+    return function(name, _unwrap(read())[0])
 
 
-def _read_pair(first: Callable[[], Any], second: Callable[[], Any]) -> tuple[Any, Any]:
-    return first(), second()
+class _Timed(NamedTuple):
+    clip: Any
+    rate: float | None
+
+
+def _unwrap(found: Any) -> _Timed:
+    return _Timed(found.clip, found.rate) if hasattr(found, "rate") else _Timed(found, None)
+
+
+def _read_pair(depth: Callable[[], Any], skeleton: Callable[[], Any]) -> _Timed:
+    first, second = _unwrap(depth()), _unwrap(skeleton())
+    return _Timed((first.clip, second.clip), second.rate)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,6 +148,8 @@ class Dataset:
         scikit-learn's ``PredefinedSplit``.
     subjects_overlap : bool
         Whether two subjects may have a person in common, as pairs of people do.
+    fps : float, optional
+        The frames a second of every clip, where they share one rate and it is known.
 
     Examples
     --------
@@ -146,6 +170,7 @@ class Dataset:
     caveat: str = ""
     test_fold: np.ndarray | None = None
     subjects_overlap: bool = False
+    fps: float | None = None
 
     def __post_init__(self) -> None:
         assign = partial(object.__setattr__, self)
@@ -158,7 +183,8 @@ class Dataset:
             assign("clips", Clips(names, [partial(_given, clip) for clip in self.clips]))
         assign("layout", self.layout or self.clips.layout)
         assign("clips", self.clips[:])
-        self.clips.layout = self.layout
+        assign("fps", self.fps or self.clips.fps)
+        self.clips.layout, self.clips.fps = self.layout, self.fps
         present = dict.fromkeys(self.labels.tolist())
         assign(
             "actions", tuple(a for a in dict.fromkeys([*self.actions, *present]) if a in present)

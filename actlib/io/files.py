@@ -57,6 +57,23 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     return path.read_bytes()
 
 
+def decode(content: bytes) -> str:
+    """UTF-8 text, with or without a byte-order mark."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"byte {error.start} is not UTF-8. Save the file as UTF-8.") from error
+    if "\0" in text:
+        raise ValueError("it is binary or UTF-16, not UTF-8 text. Save the file as UTF-8.")
+    check_size(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
+    return text
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """The text of a file of at most ``limit`` bytes."""
+    return decode(read_bytes(path, limit))
+
+
 def natural_order(path: Path) -> tuple[list[str | Decimal], str]:
     """A sort key that puts frame2 before frame10, and Unix times with fractions in order."""
     parts = re.split(r"(\d{9,}\.\d+|\d+)", path.name.casefold())

@@ -13,7 +13,7 @@ from actlib.errors import InputWarning
 from actlib.io.files import MAX_PEOPLE, MAX_VALUES, check_size, read_bytes
 from actlib.io.layouts import recognise_layout
 from actlib.io.tables import Row, is_number, read_rows
-from actlib.parameters import Rule, optional, whole
+from actlib.parameters import POSITIVE, Rule, optional, whole
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 
@@ -39,10 +39,12 @@ class Source:
     joint_order: str | Sequence[int] | None = None
     people: int | None = None
     series: str | None = None
+    fps: float | None = None
 
     def __post_init__(self) -> None:
         optional(_FIELDS).check(fields=self.fields)
         optional(whole(1, MAX_PEOPLE)).check(people=self.people)
+        optional(POSITIVE).check(fps=self.fps)
         optional(_TEXT).check(variable=self.variable, series=self.series)
         if self.axes is not None and not isinstance(self.axes, str):
             self.axes = ",".join(map(str, self.axes))
@@ -73,11 +75,16 @@ class Poses:
         What each joint's values are, such as "xyc", if the file says.
     names : sequence of str
         The joints' names, if the file has them.
-    frames, clock, ids : arrays of shape (rows,), optional
-        Each row's frame number, time and tracking number.
+    frames, clock, ids, labels : arrays of shape (rows,), optional
+        Each row's frame number, time, tracking number and action, just as the file gives them.
+        Frame numbers count the video's frames, so they may start late and skip.
     loose : bool
         Whether the rows come from a table, in which nothing vouches for their order or for what
         a repeated number means. Otherwise the rows of one frame are different people.
+    unnamed : bool
+        Whether nothing says that the clock is one, so that it may as well count frames.
+    dated : bool
+        Whether the clock gives dates or times of day, and not the time into the recording.
     tick, rate : float, optional
         Seconds in a unit of the clock, and frames in a second, if the file says.
     layout, order : str, optional
@@ -90,7 +97,10 @@ class Poses:
     frames: np.ndarray | None = None
     clock: np.ndarray | None = None
     ids: np.ndarray | None = None
+    labels: np.ndarray | None = None
     loose: bool = False
+    unnamed: bool = False
+    dated: bool = False
     tick: float | None = None
     rate: float | None = None
     layout: str | None = None
@@ -114,13 +124,18 @@ class Reading:
     names : tuple of str
         The file's names for the clip's joints, if it has any.
     times : array of shape (frames,), optional
-        Seconds since the first frame, if the file has a clock that tells the frames apart.
+        Seconds on the file's own clock, or from the first frame if that gives dates. None if
+        neither the file nor the caller's ``fps`` tells.
     rate : float, optional
-        Frames in a second.
+        The clip's frames in a second, where there are ``times``.
     scores : array of the clip's shape without its last axis, optional
         The tracker's confidence in each joint.
     notes : tuple of InputWarning
         What was left out or put right.
+    numbers : array of shape (frames,), optional
+        The file's frame numbers, if it has any.
+    labels : array of shape (frames,), optional
+        Each frame's action, or "" for none, if the file has a column of them.
     """
 
     clip: np.ndarray
@@ -132,6 +147,8 @@ class Reading:
     rate: float | None = None
     scores: np.ndarray | None = None
     notes: tuple[InputWarning, ...] = ()
+    numbers: np.ndarray | None = None
+    labels: np.ndarray | None = None
 
     @cached_property
     def layout(self) -> str | Layout | None:

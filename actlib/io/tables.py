@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actlib.io.files import MAX_LINES, MAX_VALUES, check_size, decoding
+from actlib.io.files import MAX_VALUES, check_size, decode, decoding
 
 #: How many rows are searched for the header and the separator.
 PREAMBLE = 30
@@ -28,18 +28,6 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
-
-
-def decode(content: bytes) -> str:
-    """UTF-8 text, with or without a byte-order mark."""
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise ValueError(f"byte {error.start} is not UTF-8. Save the file as UTF-8.") from error
-    if "\0" in text:
-        raise ValueError("it is binary or UTF-16, not UTF-8 text. Save the file as UTF-8.")
-    check_size(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
-    return text
 
 
 def read_rows(content: bytes, expected: Callable[[str], int]) -> list[Row]:

@@ -5,11 +5,11 @@ from collections import deque
 
 import numpy as np
 
-from actlib.errors import InputError, Option
+from actlib.errors import InputError
+from actlib.io.takes import SHORTEST_STEP, frame_rate
 
 # The rate is measured after this many steps, and again each time that their number doubles.
 _FIRST_STEPS = 8
-_SLOWEST, _FASTEST = 0.5, 9e-4
 
 
 class Clock:
@@ -54,27 +54,5 @@ class Clock:
         """Update ``rate``, or refuse times that are not seconds."""
         steps = np.array(self._steps)
         # A camera may deliver its first frames in one burst.
-        if len(steps) >= 2 * _FIRST_STEPS or (len(steps) > 3 and steps.mean() >= _FASTEST):
+        if len(steps) >= 2 * _FIRST_STEPS or (len(steps) > 3 and steps.mean() >= SHORTEST_STEP):
             self.rate = frame_rate(steps, self.fps)
-
-
-def frame_rate(steps: np.ndarray, fps: float = 30.0) -> float:
-    """Give the frames a second from the ``steps`` between times, or refuse times in another unit.
-
-    Steps of over half a second are accepted only where the expected ``fps`` is as slow.
-    """
-    if steps.mean() < _FASTEST:
-        raise InputError(
-            f"The frames' times are {steps.mean():.2g} apart, which is too little for seconds. "
-            "Give each frame the time at which it was recorded, or give no times and set ",
-            Option("fps"),
-            ".",
-        )
-    step = float(np.median(steps[steps > 0]))
-    if step > max(_SLOWEST, 2 / fps):
-        raise InputError(
-            f"The frames' times are {step:.4g} apart, so they are not in seconds. Divide "
-            "milliseconds by 1000, and frame numbers by the frames a second."
-        )
-    # Times that were rounded coarsely come in runs of equal ones.
-    return 1 / step if np.median(steps) > 0 else 1 / float(steps.mean())

@@ -3,29 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
-#: The label of the time between actions. A classifier may learn it as one more class.
-NO_ACTION = "no action"
-
-
-class Span(NamedTuple):
-    """One repetition of an action, or a stretch of "no action".
-
-    Attributes
-    ----------
-    start, end : float
-        In seconds.
-    label
-        One of the classifier's labels, or "no action".
-    probability : float or None
-        The confidence: the classifier's probability of the label. None for "no action".
-    """
-
-    start: float
-    end: float
-    label: Any
-    probability: float | None = None
+from actlib.io.takes import NO_ACTION, Span
 
 
 def count(spans: Iterable[Span]) -> Counter[Any]:

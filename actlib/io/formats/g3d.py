@@ -7,11 +7,10 @@ from xml.etree import ElementTree
 import numpy as np
 
 from actlib.errors import naming
-from actlib.io.files import decoding, read_bytes
+from actlib.io.files import decode, decoding, read_bytes
 from actlib.io.formats.json_files import parse_json
 from actlib.io.joint_names import order_by_name
 from actlib.io.records import Poses, Source, from_bodies
-from actlib.io.tables import decode
 from actlib.skeleton.named_layouts import LAYOUTS
 
 MAX_XML_BYTES = 2**20

@@ -13,9 +13,8 @@ import numpy as np
 
 from actlib.errors import naming
 from actlib.io.axes import table_poses
-from actlib.io.files import MAX_VALUES, check_size, file_size, read_bytes
+from actlib.io.files import MAX_VALUES, check_size, decode, file_size, read_bytes
 from actlib.io.records import Poses, Source, from_bodies
-from actlib.io.tables import decode
 from actlib.skeleton.named_layouts import LAYOUTS
 
 _FRAMES = ("frames", "skeletons", "instance_info")

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from actlib.io.files import check_size, decoding, read_bytes
+from actlib.io.files import check_size, decode, decoding, read_bytes
 from actlib.io.records import Poses, Source, from_bodies
-from actlib.io.tables import decode
 
 
 def read(source: Source) -> Poses:

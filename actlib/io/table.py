@@ -1,0 +1,256 @@
+"""Delimited text as spreadsheets and scripts save it: the one reader of joints, spans and labels."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from actlib.io.cells import Cells, find_columns, is_number, split, to_number, word
+from actlib.io.files import MAX_VALUES, check_size
+
+#: How many lines are searched for the header.
+PREAMBLE = 30
+
+# The rarer a character is within a cell, the earlier it is tried. None is any white space.
+_SEPARATORS = ("\t", ";", "|", ",", None)
+# A spreadsheet's #N/A or #DIV/0! is a cell, not a comment.
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]?\s*([\t;|,]|$))")
+_OPEN_QUOTE, _LONGEST_LINE = re.compile(r'(^|[\t;|, ])"'), 2**20
+_WORD = re.compile(r"[a-df-zA-DF-Z]")
+_TEXT = re.compile(r"[^-+.\d\seEnNaA]")
+_BLANK = {x: re.compile(rf"(?<![^{x}])(?![^{x}])") for x in "\t;|,"}
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)(?![\d:])")
+# Between commas, this is the end of one number with a decimal comma and the start of the next.
+_STRADDLING = re.compile(r",\d+ +-?\d+,")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_NOT_GROUPED = re.compile(r"\.(?!\d{3}\b)|(\b0|\d{4})\.")
+
+
+@dataclass
+class Table:
+    """The text of a table, split only as far as it is asked for.
+
+    Attributes
+    ----------
+    header : tuple of str
+        The columns' names. It is empty if there are none.
+    above : list of tuples of str
+        The rows of titles and settings above the header, or above the first row of data.
+    lines : list of str
+        The rest, with each line's number in the file in ``numbering``. Comments and empty lines
+        are left out. A row of nothing but separators stays if it is as wide as the table, since
+        that is how pandas writes a lost frame.
+    width : int
+        The number of columns.
+    ragged : bool
+        Whether cells may be left off the end of a row.
+    """
+
+    header: Cells
+    above: list[Cells]
+    lines: list[str]
+    numbering: list[int]
+    separator: str | None
+    width: int
+    ragged: bool = False
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def where(self, row: int) -> str:
+        """Name a ``row`` for a message."""
+        return f"line {self.numbering[row]}"
+
+    def select(self, rows: Sequence[int]) -> "Table":
+        """Give a table of these ``rows`` alone."""
+        lines, numbering = [self.lines[n] for n in rows], [self.numbering[n] for n in rows]
+        return replace(self, lines=lines, numbering=numbering)
+
+    def filled(self) -> "Table":
+        """Give the table without its rows of nothing but separators."""
+        return self.select([n for n, line in enumerate(self.lines) if not _is_blank(line)])
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """Every cell as stripped text, in an object array of shape (rows, width)."""
+        cells = np.full((len(self), self.width), "", object)
+        for row, line in enumerate(self.lines):
+            found = split(line, self.separator)
+            if any(found[self.width :]) or (len(found) < self.width and not self.ragged):
+                raise ValueError(
+                    f"{self.where(row)} has {len(found)} cells where {self.width} are expected. A "
+                    "table needs the same number in every row: is it cut short, or does a cell "
+                    "hold the separator?"
+                )
+            cells[row, : len(found)] = found[: self.width]
+        return cells
+
+    def find(self, *patterns: str) -> int | None:
+        """Give the column of the first pattern that :func:`find_columns` finds, or None.
+
+        Raises
+        ------
+        ValueError
+            If it finds two of one name that hold different things.
+        """
+        if not (found := find_columns(self.header, *patterns)):
+            return None
+        first, *others = found
+        for other in others:
+            same_name = word(self.header[first]) == word(self.header[other])
+            if same_name and (self.cells[:, first] != self.cells[:, other]).any():
+                raise ValueError(f"the header has the column {self.header[other]!r} twice.")
+        return first
+
+    def text(self, column: int | None) -> list[str]:
+        """Give a ``column``'s cells with their spaces tidied. For None, each is ""."""
+        cells = [""] * len(self) if column is None else self.cells[:, column]
+        tidy = {cell: " ".join(unicodedata.normalize("NFC", cell).split()) for cell in set(cells)}
+        return [tidy[cell] for cell in cells]
+
+    def numbers(self, columns: Sequence[int]) -> np.ndarray:
+        """Give some ``columns`` as a (rows, columns) array. Blank cells are NaN."""
+        with suppress(KeyError):
+            values, places = self._plain
+            return values[:, [places[column] for column in columns]]
+        cells = self.cells[:, columns]
+        try:
+            values = np.fromiter(map(to_number, cells.flat), float, cells.size)
+        except ValueError:
+            row, column = np.argwhere(~np.vectorize(is_number)(cells) & (cells != ""))[0]
+            cause = f"{self.where(row)} has {cells[row, column][:40]!r}"
+            raise ValueError(f"{cause}, which is not a plain number.") from None
+        for mark in "," if self.separator == "," else ",.":
+            self._refuse_thousands(cells, mark)
+        return values.reshape(cells.shape)
+
+    def times(self, column: int) -> tuple[np.ndarray, bool]:
+        """Give a ``column`` of numbers or of clock times such as 1:02.5, and whether it has those.
+
+        Clock times become seconds, and blank cells NaN.
+        """
+        if column in self._plain[1]:
+            return self.numbers([column])[:, 0], False
+        clocks = [_CLOCK.search(cell[:60]) for cell in self.cells[:, column]]
+        timed = np.array([clock is not None for clock in clocks], bool)
+        values = np.empty(len(self))
+        values[~timed] = self.select(np.flatnonzero(~timed).tolist()).numbers([column])[:, 0]
+        for row, clock in enumerate(clocks):
+            if clock:
+                values[row] = np.dot([to_number(x or "0") for x in clock.groups()], (3600, 60, 1))
+        return values, bool(timed.any())
+
+    @cached_property
+    def _plain(self) -> tuple[np.ndarray, dict[int, int]]:
+        """The columns of plain numbers, which NumPy reads several times faster, and their places."""
+        mark, text = self.separator, "\n".join(self.lines)
+        widths = {line.count(mark) + 1 if mark else len(line.split()) for line in self.lines}
+        may_group = mark != "," and "." in text and not _NOT_GROUPED.search(text)
+        if widths == {self.width} and '"' not in text and not may_group:
+            first = self.lines[0].split(mark)
+            columns = [n for n, cell in enumerate(first) if not _TEXT.search(cell)]
+            lines = self.lines
+            if mark and (2 * mark in text or f"{mark}\n" in f"{text}\n"):
+                lines = [_BLANK[mark].sub("nan", line) for line in lines]
+            with suppress(ValueError):
+                values = np.loadtxt(lines, comments=None, delimiter=mark, usecols=columns, ndmin=2)
+                return values, {column: place for place, column in enumerate(columns)}
+        return np.empty((len(self), 0)), {}
+
+    def _refuse_thousands(self, cells: np.ndarray, mark: str) -> None:
+        """1,234 among values such as 987 or 0.5 may well be a thousand and more."""
+        marked = (cell for cell in cells.flat if mark in cell)
+        first = next(marked, "")
+        others = (re.fullmatch(r"-?\d{3}|.*[.,].*", x) for x in cells.flat if mark not in x)
+        if _GROUPED.fullmatch(first) and all(map(_GROUPED.fullmatch, marked)) and any(others):
+            raise ValueError(
+                f"{self.where(np.argwhere(cells == first)[0, 0])} has {first!r}, where {mark!r} may "
+                "mark decimals or thousands. Save the numbers without thousands separators."
+            )
+
+
+def read_table(
+    text: str,
+    is_header: Callable[[Cells], object],
+    is_data: Callable[[Cells], object] = bool,
+    ragged: bool = False,
+) -> Table:
+    """Find a table's separator, its header and its rows.
+
+    Parameters
+    ----------
+    text : str
+        From :func:`actlib.io.files.read_text`.
+    is_header : callable
+        Tells from a row's cells whether it names the columns. The separator is the first that
+        yields such a row. Without a header, it is the first that every last line has.
+    is_data : callable
+        Tells the first row of a table that has no header from the titles above it.
+    ragged : bool
+        As for :class:`Table`.
+    """
+    numbered = list(_records(text))
+    for row, (_, line) in enumerate(numbered[:PREAMBLE]):
+        for separator in _SEPARATORS if _WORD.search(line) else ():
+            # numpy.savetxt puts a # before its header.
+            if (separator or " ") in line and is_header(
+                cells := split(line.lstrip("# "), separator)
+            ):
+                header = cells[: max(n for n, cell in enumerate(cells) if cell) + 1]
+                return _table(header, numbered[:row], numbered[row + 1 :], separator, ragged)
+    last = [line for _, line in numbered[-PREAMBLE:] if not (_is_blank(line) or _is_comment(line))]
+    separator = next(x for x in _SEPARATORS if x is None or _separates(x, last[-3:]))
+    for row, (_, line) in enumerate(numbered):
+        if not _is_comment(line) and is_data(split(line, separator)):
+            return _table((), numbered[:row], numbered[row:], separator, ragged)
+    raise ValueError("it has neither a header nor a row of data." if last else "the file is empty.")
+
+
+def _records(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not empty, with their numbers. A quoted cell may run over several."""
+    check_size(sum(map(text.count, ",;\t| ")) if len(text) > MAX_VALUES else 0, MAX_VALUES, "cells")
+    lines = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
+    for number, line in lines:
+        while '"' in line and _OPEN_QUOTE.search(line) and line.count('"') % 2:
+            if (following := next(lines, None)) is None or len(line) > _LONGEST_LINE:
+                raise ValueError(f"line {number} has a stray quote.")
+            line += " " + following[1]
+        check_size(len(line), _LONGEST_LINE, "characters in one line")
+        if line.strip(" "):
+            yield number, line
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip('\t;|," ')
+
+
+def _is_comment(line: str) -> bool:
+    return "#" in line and bool(_COMMENT.match(line))
+
+
+def _separates(separator: str, lines: list[str]) -> bool:
+    return all(separator in line and not _STRADDLING.search(line) for line in lines)
+
+
+def _table(
+    header: Cells,
+    above: list[tuple[int, str]],
+    below: list[tuple[int, str]],
+    separator: str | None,
+    ragged: bool,
+) -> Table:
+    below = [(number, line) for number, line in below if not _is_comment(line)]
+    rows = (split(line, separator) for _, line in below[: PREAMBLE if ragged else 1])
+    width = len(header) or max(map(len, rows))
+
+    def counts(line: str) -> bool:
+        return not _is_blank(line) or len(split(line, separator)) >= width
+
+    below = [(number, line) for number, line in below if counts(line)]
+    titles = [split(line, separator) for _, line in above[-PREAMBLE:] if not _is_blank(line)]
+    lines, numbering = [line for _, line in below], [number for number, _ in below]
+    return Table(header, titles, lines, numbering, separator, width, ragged)
