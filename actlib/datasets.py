@@ -1,7 +1,7 @@
 """Load a data set by name or from a folder (chapter "The data")."""
 
 from actlib.data.dataset import Clips, Dataset
-from actlib.data.datasets import NAMES, Recording, Segment, load
+from actlib.data.datasets import NAMES, load
 from actlib.data.datasets.msr_action3d import ACTION_SETS
 from actlib.data.datasets.sfinge import sfinge_recordings
 from actlib.data.datasets.utkinect import utkinect_recordings
@@ -13,8 +13,6 @@ __all__ = [
     "Clips",
     "DataUnavailableError",
     "Dataset",
-    "Recording",
-    "Segment",
     "data_folder",
     "load",
     "sfinge_recordings",

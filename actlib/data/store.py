@@ -59,7 +59,14 @@ def parse_files(
     return [parsed[name + ending] for name in names]
 
 
-def depth_clips(source: Source, names: Sequence[str], ending: str) -> Clips:
+def skeleton_clips(
+    source: Source, ending: str, parse: Callable[[bytes], np.ndarray], names: Sequence[str]
+) -> Clips:
+    """Parse the file ``name + ending`` as one clip, for each name."""
+    return Clips.of(names, parse_files(source, names, ending, parse))
+
+
+def depth_clips(source: Source, ending: str, names: Sequence[str]) -> Clips:
     """Find the file ``name + ending`` for each name, to be read as depth on demand."""
     places = _gather(source, [name + ending for name in names], lambda _, place: place)
     folder, readers = user_cache_path("actlib") / "decoded-1", []

@@ -13,6 +13,8 @@ from actlib.parameters import one_of, optional, several, whole
 ACTIONS = tuple(KEY_POSES)
 #: Rows and columns of a depth frame, unless others are asked for.
 SIZE = (120, 160)
+#: The frames a second, at which an action takes one to two seconds.
+FPS = 30
 
 # A tracker is least sure of the ends of the limbs. Standard deviations in metres.
 _JITTER = np.array([3, 3, 3, 4, *[4, 6, 9, 12] * 2, *[3, 6, 9, 12] * 2])[:, None] / 1000
@@ -68,6 +70,7 @@ def make_dataset(
         labels=np.array([action for action, _, _ in rows]),
         subjects=np.array([subject for _, subject, _ in rows]),
         layout=None if kind == "depth" else "kinect1",
+        fps=FPS,
         caveat="These clips are simulated, so accuracy on them says nothing about real recordings.",
     )
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actlib.io.files import MAX_VALUES, check_size, decode, decoding
+from actlib.io.files import MAX_VALUES, check_size, decode
 
 #: How many rows are searched for the header and the separator.
 PREAMBLE = 30
@@ -180,12 +180,3 @@ def without_comments(rows: list[Row]) -> list[Row]:
 def find_row(rows: Iterable[Row], *starts: str) -> int | None:
     """The number of the first row whose first cell is one of ``starts``, in any case."""
     return next((n for n, row in enumerate(rows) if row.cells[0].lower() in starts), None)
-
-
-def plain_numbers(content: bytes, width: int, what: str) -> np.ndarray:
-    """A (rows, width) array from a data set's own text file, which needs no guessing."""
-    if not (text := decode(content)).strip():
-        raise ValueError("the file is empty.")
-    with decoding(what):
-        rows = np.loadtxt(io.StringIO(text, newline=None), ndmin=2, comments=None)
-        return rows.reshape(len(rows), width)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from actlib.errors import InputError, Option, naming
-from actlib.parameters import POSITIVE
 
 _SLOWEST, SHORTEST_STEP = 0.5, 9e-4
 #: The label of the time between actions. A classifier may learn it as one more class.
@@ -84,17 +83,6 @@ class Take:
                         f"recording runs from {times[0]:g} to {end:g} seconds. Are the marks in "
                         "milliseconds or frames, or is the frame rate wrong?"
                     )
-
-    @classmethod
-    def of(cls, recording: Any, ticks: float) -> Self:
-        """Convert a data set's ``recording``, whose frame numbers go up by ``ticks`` a second.
-
-        That is 60 for :func:`actlib.datasets.utkinect_recordings`, and 20 for SFINGE's.
-        """
-        POSITIVE.check(ticks=ticks)
-        times = (recording.frame_numbers - recording.frame_numbers[0]) / ticks
-        spans = [Span(times[a], times[b - 1], label) for label, a, b in recording.segments]
-        return cls(recording.joints, times, spans, recording.subject, recording.name)
 
     @property
     def rate(self) -> float:

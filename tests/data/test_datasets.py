@@ -89,12 +89,44 @@ def test_utkinect_is_cut_by_frame_numbers_as_its_makers_wrote_them(real_data):
 def test_utkinect_recordings_hold_the_clips(real_data):
     clips = by_name(real_data("utkinect", "skeleton"))
     recordings = utkinect_recordings()
-    assert (len(recordings), sum(len(take.segments) for take in recordings)) == (20, 199)
-    assert all((np.diff(take.frame_numbers) > 0).all() for take in recordings)
+    assert (len(recordings), sum(len(take.spans) for take in recordings)) == (20, 199)
+    assert all((np.diff(take.times) > 0).all() for take in recordings)
+    # The makers' labels put this push at frames 1686 to 1748.
+    assert recordings[0].spans[6][:3] == (1686 / 60, 1748 / 60, "push")
     _, take = utkinect_recordings(subjects=4)
-    label, start, stop = take.segments[1]
-    assert (take.name, take.subject, label) == ("s04_e02", 4, "sit down")
-    np.testing.assert_array_equal(take.joints[start:stop], clips["s04_e02 sit down"])
+    start, end, label, _ = take.spans[1]
+    assert (take.name, take.subject, take.layout, label) == ("s04_e02", 4, "kinect1", "sit down")
+    np.testing.assert_array_equal(take.clip(start, end), clips["s04_e02 sit down"])
+
+
+@pytest.mark.parametrize(
+    ("name", "fps"),
+    {
+        "msr-action3d": 15,
+        "utd-mhad": 30,
+        "g3d": 30,
+        "sbu": 15,
+        "sfinge": 20,
+        "n-ucla": None,
+    }.items(),
+)
+def test_a_set_states_its_makers_frame_rate(real_data, name, fps):
+    data = real_data(name, "skeleton")
+    assert data.fps == data.clips[::2].timed(0)[1] == fps
+
+
+def test_each_utkinect_clip_lasts_as_long_as_its_label_says(real_data):
+    data = real_data("utkinect", "skeleton")
+    clip, rate = data.clips.timed(data.clips.names.index("s01_e01 push"))
+    assert data.fps is None
+    assert (len(clip) - 1) / rate == pytest.approx((1748 - 1686) / 60)
+    assert load("utkinect", subjects=1, fps=12).clips.timed(0)[1] == 12
+
+
+def test_a_given_frame_rate_wins():
+    assert (load("synthetic").fps, load("synthetic", "both", fps=12).clips.fps) == (30, 12)
+    with pytest.raises(ValueError, match="fps"):
+        load("synthetic", fps=0)
 
 
 def test_g3d_files_are_joined_into_clips(real_data):
@@ -154,10 +186,14 @@ def test_sfinge_has_cut_clips_and_streams(real_data):
     assert [len(split.test) for split in make_splits(data)] == [78] * 6
     np.testing.assert_array_equal(data.clips[0][0, 1], [0.1665644, 2.3897, 0.3189481])
     streams = sfinge_recordings()
-    assert (len(streams), sum(len(stream.segments) for stream in streams)) == (72, 278)
-    assert all(stream.segments[-1].stop <= len(stream.joints) for stream in streams)
+    assert (len(streams), sum(len(stream.spans) for stream in streams)) == (72, 278)
+    assert all(stream.spans[-1].end <= stream.times[-1] for stream in streams)
     (third,) = sfinge_recordings(3)
-    assert third.segments == (("three", 31, 57), ("swipe right", 79, 108), ("swipe V", 135, 166))
+    in_frames = [
+        (label, round(start * 20), round(end * 20)) for start, end, label, _ in third.spans
+    ]
+    assert in_frames == [("three", 31, 56), ("swipe right", 79, 107), ("swipe V", 135, 165)]
+    assert (third.layout, third.rate) == ("leap", pytest.approx(20))
     with pytest.raises(ValueError, match="from 1 to 72"):
         sfinge_recordings([73])
 

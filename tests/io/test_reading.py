@@ -8,10 +8,6 @@ from scipy.io import savemat
 import actlib
 from actlib import read_skeleton
 from actlib.data.clip_files import read_clip
-from actlib.io.formats.g3d import parse_g3d_json
-from actlib.io.formats.msr import parse_msr
-from actlib.io.formats.utd import parse_utd
-from actlib.io.formats.utkinect import parse_utkinect
 from actlib.io.reading import clip_kind
 from actlib.skeleton.named_layouts import LAYOUTS
 
@@ -260,7 +256,6 @@ def test_joint_order(read, clip):
 
 def test_msr_keeps_lost_frames(read, clip):
     lost = clip * (np.arange(12) != 4)[:, None, None]
-    np.testing.assert_array_equal(parse_msr(msr(lost).encode()), lost)
     np.testing.assert_array_equal(read(msr(lost), "renamed.txt"), lost)
     np.testing.assert_array_equal(read(msr(0 * clip), "a13_s09_e02_skeleton3D.txt"), 0 * clip)
 
@@ -268,7 +263,6 @@ def test_msr_keeps_lost_frames(read, clip):
 def test_utd(tmp_path, clip):
     path, raw = tmp_path / "a.mat", clip[:, [3, 2, 1, 0, *range(4, 20)]]
     savemat(path, {"d_skel": raw.transpose(1, 2, 0)})
-    np.testing.assert_array_equal(parse_utd(path.read_bytes()), clip)
     np.testing.assert_array_equal(read_skeleton(path), clip)
     savemat(path, {"d_skel": clip.transpose(1, 2, 0)})
     np.testing.assert_array_equal(read_skeleton(path), clip)
@@ -276,16 +270,12 @@ def test_utd(tmp_path, clip):
 
 def test_utkinect_drops_repeated_frame_numbers(read, clip):
     rows = [[n, *x.ravel()] for n, x in zip([36, 38, 38, 42], clip, strict=False)]
-    numbers, joints = parse_utkinect(text(rows, "  ").encode())
-    assert numbers.tolist() == [36, 38, 42]
-    np.testing.assert_array_equal(joints, clip[[0, 1, 3]])
-    np.testing.assert_array_equal(read(text(rows, "  "), "a.txt"), joints)
+    np.testing.assert_array_equal(read(text(rows, "  "), "a.txt"), clip[[0, 1, 3]])
 
 
 def test_g3d_json(read, clip):
     frames = [[dict(zip("xyz", map(str, joint), strict=True)) for joint in x] for x in clip]
     np.testing.assert_array_equal(read(json.dumps(frames), "a.json"), clip)
-    assert parse_g3d_json(b"[]").shape == (0, 20, 3)
     with pytest.raises(ValueError, match="no frames"):
         read("[]", "a.json")
 
@@ -344,8 +334,6 @@ def test_the_makers_own_samples(shared):
     assert pose.shape == (20, 3) and pose[:, 1].argmax() == 3
     with pytest.raises(ValueError, match="screen coordinates"):
         read_skeleton(folder / "a01_s01_e01_skeleton.txt")
-    with pytest.raises(ValueError, match="screen coordinates"):
-        parse_msr((folder / "a01_s01_e01_skeleton.txt").read_bytes())
 
 
 def test_read_clip_tells_the_kinds_apart(tmp_path, clip):

@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 import actlib
 from actlib.data.synthetic import depth_clip, make_dataset, skeleton_clip
 from actlib.skeleton.preprocess import resample
-from actlib.stream import NO_ACTION, Span, StreamRecogniser, Take, count, evaluate_takes, join
+from actlib.stream import NO_ACTION, Span, StreamRecogniser, count, evaluate_takes, join
 
 ACTIONS = ["wave left", "squat", "kick"]
 SIZE = (60, 80)
@@ -246,5 +246,5 @@ def test_on_an_uncut_take_of_an_unseen_subject(real_data):
     data = real_data("utkinect", "skeleton")
     train = data.subset(np.isin(data.subjects, [1, 3, 7, 9]))
     classifier = actlib.SkeletonClassifier(n_jobs=1).fit(train.clips, train.labels, train.subjects)
-    scores = evaluate_takes(classifier, [Take.of(actlib.datasets.utkinect_recordings(5)[0], 60)])
+    scores = evaluate_takes(classifier, actlib.datasets.utkinect_recordings(5)[:1])
     assert scores.found >= 7 and scores.false_alarms <= 9

@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from actlib.data.dataset import Clips, Dataset
+from actlib.data.dataset import Dataset
 from actlib.data.datasets import g3d, msr_action3d, n_ucla, sbu, sfinge, utd_mhad, utkinect
-from actlib.data.datasets.named import Recording, Segment, chosen
+from actlib.data.datasets.named import chosen
 from actlib.errors import InputError, Option
 from actlib.io.files import FilePath
-from actlib.parameters import one_of
+from actlib.parameters import POSITIVE, one_of, optional
 
-__all__ = ["NAMES", "Recording", "Segment", "load"]
+__all__ = ["NAMES", "load"]
 
 _PUBLIC = {
     "msr-action3d": msr_action3d.DATA_SET,
@@ -35,6 +36,7 @@ def load(
     *,
     actions: Iterable[str] | str | None = None,
     subjects: Iterable[Any] | int | str | None = None,
+    fps: float | None = None,
     **options: Any,
 ) -> Dataset:
     """Load a data set, downloading the clips asked for if they are not on this machine.
@@ -49,6 +51,8 @@ def load(
         By default depth where there is depth, and for a folder what it holds.
     actions, subjects : list, optional
         Keep only these actions, by name, and these subjects. No other clip is fetched.
+    fps : float, optional
+        The frames a second of every clip, in place of what the makers or the files say.
     **options
         For a folder: the arguments of :func:`actlib.data.folder.load_folder`.
 
@@ -69,11 +73,14 @@ def load(
     >>> load("synthetic", "skeleton", actions=["clap", "squat"], subjects=[1, 2, 3])
     <synthetic: 18 skeleton clips, 2 actions, 3 subjects>
     """
+    optional(POSITIVE).check(fps=fps)
     known = name.lower() if isinstance(name, str) and name.lower() in NAMES else None
     if name and name != known and os.path.isdir(Path(name).expanduser()):
         from actlib.data.folder import load_folder
 
-        data = load_folder(Path(name).expanduser(), kind, **options)
+        data = load_folder(
+            Path(name).expanduser(), kind, **options, **({"fps": fps} if fps else {})
+        )
     elif known is None:
         raise InputError(f"'{name}' is neither a folder nor one of {', '.join(NAMES)}.")
     elif options:
@@ -82,12 +89,15 @@ def load(
         from actlib.data.synthetic import make_dataset
 
         data = make_dataset(kind or "depth")
+        data = replace(data, fps=fps or data.fps)
     else:
-        return _load_public(known, kind, actions, subjects)
+        return _load_public(known, kind, actions, subjects, fps)
     return data.subset(chosen(data.labels, data.subjects, actions, subjects))
 
 
-def _load_public(name: str, kind: str | None, actions: Any, subjects: Any) -> Dataset:
+def _load_public(
+    name: str, kind: str | None, actions: Any, subjects: Any, fps: float | None
+) -> Dataset:
     public = _PUBLIC[name]
     kinds = ("depth", "skeleton", "both") if public.depth else ("skeleton",)
     kind = kind or kinds[0]
@@ -102,7 +112,7 @@ def _load_public(name: str, kind: str | None, actions: Any, subjects: Any) -> Da
     if public.depth and kind != "skeleton":
         parts.append(public.depth(wanted))
     if kind != "depth":
-        parts.append(Clips.of(wanted, public.skeletons(wanted)))
+        parts.append(public.skeletons(wanted))
     return Dataset(
         name=name,
         kind=kind,
@@ -115,4 +125,5 @@ def _load_public(name: str, kind: str | None, actions: Any, subjects: Any) -> Da
         caveat=public.caveat,
         test_fold=kept(folds),
         subjects_overlap=public.subjects_overlap,
+        fps=fps or public.fps,
     )

@@ -1,13 +1,14 @@
 """G3D: 20 gaming actions by 10 subjects. A clip is a run of files subject/Action/number.json."""
 
+import json
 from collections.abc import Sequence
 
 import numpy as np
 
+from actlib.data.dataset import Clips
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in, words
 from actlib.data.source import Source, packaged
 from actlib.data.store import parse_files
-from actlib.io.formats.g3d import parse_g3d_json
 
 SKELETONS = Source(
     "g3d",
@@ -33,11 +34,16 @@ def _rows() -> list[Row]:
     ]
 
 
-def _skeletons(names: Sequence[str]) -> list[np.ndarray]:
+def _parse(content: bytes) -> np.ndarray:
+    points = [[joint[axis] for axis in "xyz"] for frame in json.loads(content) for joint in frame]
+    return np.array(points, float).reshape(-1, 20, 3)
+
+
+def _skeletons(names: Sequence[str]) -> Clips:
     runs = _runs()
     files = [file for name in names for file in runs[name]]
-    pieces = iter(parse_files(SKELETONS, files, ".json", parse_g3d_json))
-    return [np.concatenate([next(pieces) for _ in runs[name]]) for name in names]
+    pieces = iter(parse_files(SKELETONS, files, ".json", _parse))
+    return Clips.of(names, [np.concatenate([next(pieces) for _ in runs[name]]) for name in names])
 
 
 DATA_SET = NamedSet(
@@ -49,6 +55,7 @@ DATA_SET = NamedSet(
         aim and fire gun, walk, run, jump, climb, crouch, steer, wave, flap, clap"""
     ),
     "G3D: Bloom, Makris and Argyriou (2012). http://dipersec.kingston.ac.uk/G3D/G3D.html",
+    fps=30,
     caveat="This copy of G3D is cut from one action's peak to the next, not as in the papers, so "
     "accuracy on it is not comparable with a published figure.",
 )

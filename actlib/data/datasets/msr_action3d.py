@@ -1,9 +1,13 @@
 """MSR-Action3D: 20 actions by 10 subjects, as depth and as skeletons."""
 
+from functools import partial
+
+import numpy as np
+
 from actlib.data.datasets.named import NamedSet, listed, numbered_rows
 from actlib.data.source import Source
-from actlib.data.store import depth_clips, parse_files
-from actlib.io.formats.msr import parse_msr
+from actlib.data.store import depth_clips, skeleton_clips
+from actlib.io.layouts import JOINT_ORDERS
 
 DEPTH = Source(
     "msr-action3d-depth",
@@ -38,11 +42,18 @@ _DROPPED = listed(
     a20_s07_e01, a20_s07_e03, a20_s10_e03"""
 )
 
+
+def _parse(content: bytes) -> np.ndarray:
+    """A frame is 20 rows of x, y, z and confidence."""
+    return np.loadtxt(content.splitlines()).reshape(-1, 20, 4)[:, JOINT_ORDERS["msr"], :3]
+
+
 DATA_SET = NamedSet(
     rows=lambda: [row for row in numbered_rows(DEPTH, ACTIONS) if row.name not in _DROPPED],
-    skeletons=lambda names: parse_files(SKELETONS, names, "_skeleton3D.txt", parse_msr),
-    depth=lambda names: depth_clips(DEPTH, names, "_sdepth.mat"),
+    skeletons=partial(skeleton_clips, SKELETONS, "_skeleton3D.txt", _parse),
+    depth=partial(depth_clips, DEPTH, "_sdepth.mat"),
     actions=ACTIONS,
+    fps=15,
     citation="MSR-Action3D: Li, Zhang and Liu (2010). "
     "https://sites.google.com/view/wanqingli/data-sets/msr-action3d",
 )

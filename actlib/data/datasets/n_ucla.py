@@ -1,12 +1,13 @@
 """Northwestern-UCLA: 10 actions by 10 subjects, seen by three cameras at once."""
 
 import json
+from functools import partial
 
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in
 from actlib.data.source import Source
-from actlib.data.store import parse_files
+from actlib.data.store import skeleton_clips
 
 SKELETONS = Source(
     "n-ucla",
@@ -35,7 +36,7 @@ def _parse(content: bytes) -> np.ndarray:
 
 DATA_SET = NamedSet(
     rows=lambda: [_row(file) for file in SKELETONS.manifest],
-    skeletons=lambda names: parse_files(SKELETONS, names, ".json", _parse),
+    skeletons=partial(skeleton_clips, SKELETONS, ".json", _parse),
     actions=ACTIONS,
     citation="Northwestern-UCLA Multiview Action3D: Wang, Nie, Xia, Wu and Zhu (2014). "
     "https://wangjiangb.github.io/my_data.html",

@@ -24,44 +24,14 @@ class NamedSet(NamedTuple):
     """A public data set: how to list and to read its clips, and the fields of its ``Dataset``."""
 
     rows: Callable[[], list[Row]]
-    skeletons: Callable[[Sequence[str]], list[np.ndarray]]
+    skeletons: Callable[[Sequence[str]], Clips]
     actions: tuple[str, ...]
     citation: str
     depth: Callable[[Sequence[str]], Clips] | None = None
     layout: str = "kinect1"
+    fps: float | None = None
     caveat: str = ""
     subjects_overlap: bool = False
-
-
-class Segment(NamedTuple):
-    """An action in the rows ``start:stop`` of a recording."""
-
-    label: str
-    start: int
-    stop: int
-
-
-class Recording(NamedTuple):
-    """An uncut take, with the actions that its makers marked in it.
-
-    Attributes
-    ----------
-    name : str
-    subject : int or None
-        Who performs, where that is known.
-    joints : array of shape (frames, 20, 3)
-        In metres, in the layout of the data set's cut clips.
-    frame_numbers : array of shape (frames,)
-        Each row's number in the sensor's count.
-    segments : tuple of Segment
-        Each has a ``label``, and lies in the rows ``start:stop``.
-    """
-
-    name: str
-    subject: int | None
-    joints: np.ndarray
-    frame_numbers: np.ndarray
-    segments: tuple[Segment, ...]
 
 
 def listed(text: str) -> tuple[str, ...]:

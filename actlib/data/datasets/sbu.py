@@ -1,10 +1,12 @@
 """SBU Kinect Interaction: 8 things that two people do together, by 21 pairings of 7 people."""
 
+from functools import partial
+
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed
 from actlib.data.source import Source
-from actlib.data.store import parse_files
+from actlib.data.store import skeleton_clips
 
 SKELETONS = Source(
     "sbu",
@@ -40,8 +42,9 @@ def _parse(content: bytes) -> np.ndarray:
 
 DATA_SET = NamedSet(
     rows=lambda: [_row(file) for file in SKELETONS.manifest],
-    skeletons=lambda names: parse_files(SKELETONS, names, _ENDING, _parse),
+    skeletons=partial(skeleton_clips, SKELETONS, _ENDING, _parse),
     actions=ACTIONS,
+    fps=15,
     layout="openni",
     citation="SBU Kinect Interaction: Yun, Honorio, Chattopadhyay, Berg and Samaras (2012). "
     "https://www3.cs.stonybrook.edu/~kyun/research/kinect_interaction/index.html",

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from actlib.data.datasets.named import NamedSet, Recording, Row, Segment, listed, numbers_in
+from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in
 from actlib.data.source import Source
-from actlib.data.store import parse_files
+from actlib.data.store import parse_files, skeleton_clips
+from actlib.io.takes import Span, Take
 from actlib.parameters import several, whole
 
 SKELETONS = Source(
@@ -16,16 +17,16 @@ SKELETONS = Source(
 ACTIONS = listed(
     "one, two, three, four, OK, pinch, grab, expand, tap, swipe left, swipe right, swipe V, swipe O"
 )
-_TAKES, _TAKES_PER_FOLD, _STREAMS = 36, 6, 72
+_TAKES, _TAKES_PER_FOLD, _STREAMS, _FPS = 36, 6, 72, 20
 # Each of the 20 joints has a position and then a quaternion.
 _POSITIONS = np.arange(20 * 7).reshape(20, 7)[:, :3].ravel()
 
 
-def sfinge_recordings(streams: Iterable[int] | int | None = None) -> list[Recording]:
+def sfinge_recordings(streams: Iterable[int] | int | None = None) -> list[Take]:
     """Load SFINGE 3D's 72 uncut streams, which hold 278 gestures, with the makers' labels.
 
     The makers' protocol trains on the cut clips, ``load("sfinge")``, and detects gestures in these
-    streams. A detection counts if its label is right and it starts inside the true segment, or up
+    streams. A detection counts if its label is right and it starts inside the true span, or up
     to 20 frames before it.
 
     Parameters
@@ -35,27 +36,26 @@ def sfinge_recordings(streams: Iterable[int] | int | None = None) -> list[Record
 
     Returns
     -------
-    list of Recording
-        In the "leap" layout, at 20 frames a second, with no subject. Two segments that the makers
+    list of Take
+        In the "leap" layout, at 20 frames a second, with no subject. Two spans that the makers
         end one frame after their stream end with it here.
     """
     streams = range(1, _STREAMS + 1) if streams is None else streams
     numbers = list(streams) if isinstance(streams, Iterable) else [streams]
     several(whole(1, _STREAMS)).check(streams=numbers)
     (table,) = parse_files(SKELETONS, ["Sequences/sequencesGT"], ".csv", bytes.decode)
-    spans = {
-        row[0]: np.reshape(row[2:], (-1, 3)).tolist() for row in map(numbers_in, table.split())
-    }
+    marks = {row[0]: np.reshape(row[2:], (-1, 3)) for row in map(numbers_in, table.split())}
     names = [f"Sequences/{number}" for number in numbers]
     parsed = parse_files(SKELETONS, names, ".txt", partial(_parse, delimiter=","))
-    recordings = []
+    takes = []
     for number, name, joints in zip(numbers, names, parsed, strict=True):
-        segments = tuple(
-            Segment(ACTIONS[label - 1], start, min(stop, len(joints)))
-            for label, start, stop in spans[number]
-        )
-        recordings.append(Recording(name, None, joints, np.arange(len(joints)), segments))
-    return recordings
+        times = np.arange(len(joints)) / _FPS
+        spans = [
+            Span(*times[start:stop][[0, -1]].tolist(), ACTIONS[label - 1])
+            for label, start, stop in marks[number]
+        ]
+        takes.append(Take(joints, times, spans, name=name, layout="leap"))
+    return takes
 
 
 def _rows() -> list[Row]:
@@ -74,8 +74,9 @@ def _parse(content: bytes, delimiter: str = ";") -> np.ndarray:
 
 DATA_SET = NamedSet(
     rows=_rows,
-    skeletons=lambda names: parse_files(SKELETONS, names, ".txt", _parse),
+    skeletons=partial(skeleton_clips, SKELETONS, ".txt", _parse),
     actions=ACTIONS,
+    fps=_FPS,
     layout="leap",
     citation="SFINGE 3D: Caputo, Giachetti, Giannini, Lupinetti, Monti, Pegoraro and Ranieri "
     "(2020). https://github.com/SFINGE3D/DatasetV1",

@@ -2,22 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 
-from actlib.data.datasets.named import (
-    NamedSet,
-    Recording,
-    Row,
-    Segment,
-    chosen,
-    listed,
-    numbers_in,
-    words,
-)
+from actlib.data.dataset import Clips
+from actlib.data.datasets.named import NamedSet, Row, chosen, listed, numbers_in, words
 from actlib.data.source import Source
 from actlib.data.store import parse_files
-from actlib.io.formats.utkinect import parse_utkinect
+from actlib.io.takes import Span, Take
 
 SKELETONS = Source(
     "utkinect",
@@ -25,14 +19,16 @@ SKELETONS = Source(
     "590aede4d94d2f2f90b633bb4cefb5a50bb2996d",
     "data/UTKinect/joints/",
 )
+# The frame numbers go up by this many a second, though far fewer frames were recorded.
+_TICKS = 60
 
 
-def utkinect_recordings(subjects: Iterable[int] | int | None = None) -> list[Recording]:
+def utkinect_recordings(subjects: Iterable[int] | int | None = None) -> list[Take]:
     """Load UTKinect's 20 uncut takes, with the makers' labels.
 
-    Rows that repeat a frame number are dropped, and frames without a tracked body were never
-    recorded, so the frame numbers have gaps. Segments are in the makers' order and unedited:
-    some overlap, and the push of s03_e01 starts so early that it holds the whole throw.
+    A frame's time is its number over 60. Rows that repeat a number are dropped, and frames without
+    a tracked body were never recorded, so the times are uneven. Spans are in the makers' order and
+    unedited: some overlap, and the push of s03_e01 starts so early that it holds the whole throw.
 
     Parameters
     ----------
@@ -41,15 +37,26 @@ def utkinect_recordings(subjects: Iterable[int] | int | None = None) -> list[Rec
 
     Returns
     -------
-    list of Recording
-        In the "kinect1" layout.
+    list of Take
+        In the "kinect1" layout. Each span runs from its first recorded frame to its last.
     """
-    takes = np.array(list(_spans()))
-    keep = chosen(takes, [numbers_in(take)[0] for take in takes], None, subjects)
-    return _recordings(takes[keep].tolist())
+    marks = _marks()
+    names = np.array(list(marks))
+    names = names[chosen(names, [numbers_in(name)[0] for name in names], None, subjects)].tolist()
+    parsed = parse_files(SKELETONS, [f"joints_{name}" for name in names], ".txt", bytes.splitlines)
+    takes = []
+    for name, rows in zip(names, map(np.loadtxt, parsed), strict=True):
+        numbers, firsts = np.unique(rows[:, 0], return_index=True)
+        times, joints = numbers / _TICKS, rows[firsts, 1:].reshape(-1, 20, 3)
+        spans = [
+            Span(*times[(first <= numbers) & (numbers <= last)][[0, -1]].tolist(), label)
+            for label, first, last in marks[name]
+        ]
+        takes.append(Take(joints, times, spans, numbers_in(name)[0], name, "kinect1"))
+    return takes
 
 
-def _spans() -> dict[str, list[tuple[str, int, int]]]:
+def _marks() -> dict[str, list[tuple[str, int, int]]]:
     """For each take, its actions with their first and last frame numbers."""
     (text,) = parse_files(SKELETONS, ["actionLabel"], ".txt", bytes.decode)
     parts = re.split(r"(s\d+_e\d+)", text)[1:]
@@ -60,33 +67,28 @@ def _spans() -> dict[str, list[tuple[str, int, int]]]:
     }
 
 
-def _recordings(takes: Sequence[str]) -> list[Recording]:
-    parsed = parse_files(SKELETONS, [f"joints_{take}" for take in takes], ".txt", parse_utkinect)
-    spans, recordings = _spans(), []
-    for take, (numbers, joints) in zip(takes, parsed, strict=True):
-        segments = tuple(
-            Segment(label, *np.searchsorted(numbers, [first, last + 1]).tolist())
-            for label, first, last in spans[take]
-        )
-        recordings.append(Recording(take, numbers_in(take)[0], joints, numbers, segments))
-    return recordings
-
-
 def _rows() -> list[Row]:
     return [
         Row(f"{take} {label}", label, numbers_in(take)[0])
-        for take, spans in _spans().items()
-        for label, _, _ in spans
+        for take, marks in _marks().items()
+        for label, _, _ in marks
     ]
 
 
-def _skeletons(names: Sequence[str]) -> list[np.ndarray]:
-    cut = {
-        f"{take.name} {label}": take.joints[start:stop]
-        for take in _recordings(sorted({name.split()[0] for name in names}))
-        for label, start, stop in take.segments
+def _skeletons(names: Sequence[str]) -> Clips:
+    readers = {
+        f"{take.name} {span.label}": partial(
+            _timed, take.clip(span.start, span.end), span.end - span.start
+        )
+        for take in utkinect_recordings({numbers_in(name)[0] for name in names})
+        for span in take.spans
     }
-    return [cut[name] for name in names]
+    return Clips(names, [readers[name] for name in names])
+
+
+def _timed(clip: np.ndarray, seconds: float) -> SimpleNamespace:
+    """The frames come unevenly, so each clip has the mean rate of its own."""
+    return SimpleNamespace(clip=clip.copy(), rate=(len(clip) - 1) / seconds)
 
 
 DATA_SET = NamedSet(

@@ -8,7 +8,6 @@ import numpy as np
 
 from actlib.errors import naming
 from actlib.io.files import decode, decoding, read_bytes
-from actlib.io.formats.json_files import parse_json
 from actlib.io.joint_names import order_by_name
 from actlib.io.records import Poses, Source, from_bodies
 from actlib.skeleton.named_layouts import LAYOUTS
@@ -28,14 +27,6 @@ def read_frames(source: Source, files: list[Path], numbers: np.ndarray) -> Poses
         with naming(file.name):
             frames.append(list(_bodies(file)))
     return from_bodies(frames, fields="xyz", layout="kinect1")
-
-
-def parse_g3d_json(content: bytes) -> np.ndarray:
-    """A list of frames, each of 20 ``{"x", "y", "z"}``, as (frames, 20, 3). It may be empty."""
-    frames = parse_json(content)
-    with decoding("one of G3D's JSON files"):
-        points = [[(joint["x"], joint["y"], joint["z"]) for joint in frame] for frame in frames]
-        return np.array(points, dtype=float).reshape(len(frames), 20, 3)
 
 
 def _bodies(path: Path) -> Iterator[tuple[str, np.ndarray]]:

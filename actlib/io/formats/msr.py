@@ -12,8 +12,7 @@ from actlib.io.formats.table import bare_rows
 from actlib.io.geometry import detour, is_smooth
 from actlib.io.layouts import JOINT_ORDERS
 from actlib.io.records import Poses, Source
-from actlib.io.settle import refuse_screen_coordinates
-from actlib.io.tables import numbers, plain_numbers
+from actlib.io.tables import numbers
 from actlib.skeleton.named_layouts import LAYOUTS
 
 _BLOCK_BYTES = 2**25
@@ -71,11 +70,3 @@ def read_skeleton(source: Source) -> Poses | None:
     if named or str(source.joint_order) == "msr" or (reordered and is_smooth(clip)):
         return Poses(clip, "xyz", layout="kinect1", order="msr")
     return None
-
-
-def parse_msr(content: bytes) -> np.ndarray:
-    """MSR-Action3D's ``skeleton3D.txt`` as (frames, 20, 3) metres in Kinect order."""
-    rows = plain_numbers(content, 4, "an MSR-Action3D skeleton")
-    joints = stack_rows(rows, 20)[:, JOINT_ORDERS["msr"], :3]
-    refuse_screen_coordinates(joints)
-    return joints

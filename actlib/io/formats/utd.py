@@ -1,10 +1,6 @@
 """UTD-MHAD's skeletons: the variable d_skel of a MAT file, with the head first."""
 
-import io
-
-import numpy as np
-
-from actlib.io.arrays import choose, read_poses
+from actlib.io.arrays import read_poses
 from actlib.io.files import MAX_VALUES, check_size
 from actlib.io.formats import matlab
 from actlib.io.geometry import detour
@@ -31,12 +27,3 @@ def read(source: Source) -> Poses | None:
     ):
         poses.order = "utd"
     return poses
-
-
-def parse_utd(content: bytes) -> np.ndarray:
-    """UTD-MHAD's ``skeleton.mat`` as (frames, 20, 3) metres in Kinect order."""
-    with matlab.arrays_in(io.BytesIO(content)) as variables:
-        variable = choose(variables, "d_skel", ["skeleton"])
-        if variable.shape[:2] != (20, 3):
-            raise ValueError(f"d_skel has shape {variable.shape}, not (20, 3, frames).")
-        return variable.read().transpose(2, 0, 1)[:, JOINT_ORDERS["utd"]].astype(float)

@@ -6,7 +6,7 @@ import numpy as np
 
 from actlib.io.formats.table import bare_rows
 from actlib.io.records import Poses, Source
-from actlib.io.tables import numbers, plain_numbers
+from actlib.io.tables import numbers
 
 
 def read(source: Source) -> Poses | None:
@@ -24,14 +24,6 @@ def read(source: Source) -> Poses | None:
     if not (like or re.fullmatch(r"joints_s\d\d_e\d\d", source.path.stem.lower())):
         return None
     return Poses(_split(numbers(rows, columns))[1], "xyz", layout="kinect1")
-
-
-def parse_utkinect(content: bytes) -> tuple[np.ndarray, np.ndarray]:
-    """UTKinect's ``joints`` text as frame numbers and (frames, 20, 3) metres in Kinect order.
-
-    Of rows that repeat a frame number, the first is kept.
-    """
-    return _split(plain_numbers(content, 61, "a UTKinect recording"))
 
 
 def _split(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -16,7 +16,7 @@ assert set(msr.labels[has_lost]) == {"bend", "pick up and throw"}
 assert np.ptp(forearm) > 3
 
 # %% cell-32
-assert spans["push"][0] == 2556
+assert round(spans["push"][0]) == 2556
 assert spans["push"][0] < spans["throw"][0] < spans["throw"][1] < spans["push"][1]
 
 # %% cell-39
