@@ -142,6 +142,7 @@ def table_poses(table: np.ndarray, source: Source) -> Poses:
             poses.clock = column if poses.clock is None else poses.clock
         elif np.ptp(column) > 0:
             poses.clock = column
+    poses.frames, poses.unnamed = None if poses.frames is poses.clock else poses.frames, True
     return poses
 
 

@@ -67,6 +67,12 @@ def radius(poses: np.ndarray) -> float:
     return median(mean(np.linalg.norm(centred(sample(poses)), axis=-1), -1))
 
 
+def separation(first: np.ndarray, second: np.ndarray) -> float:
+    """How far apart the middles of matching poses typically are, in radii of the body."""
+    shift = np.where((seen(first) & seen(second))[..., None], first - second, np.nan)
+    return np.divide(median(np.linalg.norm(mean(shift, -2), axis=-1)), radius(first))
+
+
 def detour(poses: np.ndarray, layout: Layout) -> float:
     """A layout's mean bone as a share of the mean distance between any two joints.
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISDIR
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,12 @@ from actlib.io.catalogue import (
     IMAGE_SUFFIXES,
     FolderFormat,
 )
+from actlib.io.clock import timing
 from actlib.io.files import FilePath, list_folder, numbered
 from actlib.io.formats import images
-from actlib.io.frames import seconds
 from actlib.io.records import Axes, Poses, Reading, Source
 from actlib.io.series import in_series
-from actlib.io.settle import rate_of, settle
+from actlib.io.settle import settle
 from actlib.parameters import one_of, optional
 from actlib.skeleton.layout import Layout
 
@@ -141,7 +142,9 @@ def read_depth(
     return _read(Source(Path(path), "depth", variable=variable, axes=axes, series=series)).clip
 
 
-def read(path: FilePath, kind: str | None = None, **options: Any) -> Reading:
+def read(
+    path: FilePath, kind: str | None = None, *, fps: float | None = None, **options: Any
+) -> Reading:
     """Read a clip of either kind, with its layout, times, scores and the notes on it.
 
     Parameters
@@ -149,16 +152,20 @@ def read(path: FilePath, kind: str | None = None, **options: Any) -> Reading:
     path : str or path
     kind : {"depth", "skeleton"}, optional
         By default, what :func:`clip_kind` finds.
+    fps : float, optional
+        Frames a second, which wins over the file. Frame numbers are divided by it. Without them,
+        a clock is scaled so that its usual step is 1 / fps.
     **options
         As for :func:`read_skeleton` or :func:`read_depth`. Depth ignores those for skeletons.
     """
     optional(one_of("depth", "skeleton")).check(kind=kind)
-    return _read(Source(Path(path), kind or clip_kind(path, options.get("variable")), **options))
+    kind = kind or clip_kind(path, options.get("variable"))
+    return _read(Source(Path(path), kind, fps=fps, **options))
 
 
 def read_frame(path: FilePath) -> np.ndarray | None:
     """One frame of depth from an image or an array, or None if the path holds a whole clip."""
-    path = Path(path)
+    path = Path(path).expanduser()
     with naming(path):
         if path.suffix.lower() in IMAGE_SUFFIXES:
             return images.read_frame(path)
@@ -188,7 +195,7 @@ def clip_kinds(path: Path, variable: str | None = None) -> set[str]:
 
 def clip_kind(path: FilePath, variable: str | None = None) -> str:
     """Tell whether a file or a folder of frames is "depth" or "skeleton", or raise ValueError."""
-    path = Path(path)
+    path = Path(path).expanduser()
     path.stat()
     kinds = clip_kinds(path, variable)
     with _about(path):
@@ -215,35 +222,40 @@ def _about(path: Path) -> Iterator[None]:
 
 
 def _read(source: Source) -> Reading:
-    source.path.stat()
+    reader = _read_folder if S_ISDIR(source.path.stat().st_mode) else _read_file
     with _about(source.path):
-        name, found, clock = _read_folder(source) if source.path.is_dir() else _read_file(source)
+        name, found, stamps = reader(source)
+        # Depth has a clock and notes just as poses do.
+        poses = found if isinstance(found, Poses) else Poses(found)
+        if stamps is not None and poses.clock is None and not poses.loose:
+            poses.clock = stamps if poses.frames is None else stamps[poses.frames]
+            poses.unnamed = True
         if isinstance(found, Poses):
-            if clock is not None and found.clock is None and not found.loose:
-                found.clock = clock if found.frames is None else clock[found.frames]
             return settle(found, source, name)
         if found.dtype.kind == "f":
             found[np.isnan(found)] = 0
-        times = None if clock is None else seconds(clock)
-        return Reading(found, "depth", name, times=times, rate=rate_of(times))
+        when = timing(poses, np.arange(len(found)), source.fps)
+        return Reading(found, "depth", name, notes=tuple(poses.notes), **when)
 
 
 def _read_file(source: Source) -> tuple[str, Poses | np.ndarray, None]:
+    suffix = source.path.suffix.lower()
     for format in FORMATS:
-        fits = source.path.suffix.lower() in format.suffixes and source.kind in format.kinds
+        fits = suffix in format.suffixes and source.kind in format.kinds
         if fits and (found := format.read(source)) is not None:
             return format.name, found, None
     raise _unknown(source.path, source.kind)
 
 
 def _read_folder(source: Source) -> tuple[str, Poses | np.ndarray, np.ndarray | None]:
+    """The format's name, what it found, and the frame number or time in each file's name."""
     for format, files in _folder_formats(source.path):
         if format.kind == source.kind:
             files, numbers = in_series(files, source.series)
-            # Small whole numbers count frames. Fractions and long numbers are times.
-            timed = ((numbers % 1).any() or numbers[0] > 1e9) and format.name != "Ultralytics"
             found = format.read(source, files, numbers)
-            return f"{format.name}, a file a frame", found, numbers if timed else None
+            # Ultralytics' reader numbers the frames itself, since a lost one has no file.
+            stamps = None if format.name == "Ultralytics" else numbers
+            return f"{format.name}, a file a frame", found, stamps
     raise _unknown(source.path, source.kind)
 
 

@@ -42,6 +42,7 @@ class Source:
     fps: float | None = None
 
     def __post_init__(self) -> None:
+        self.path = self.path.expanduser()
         optional(_FIELDS).check(fields=self.fields)
         optional(whole(1, MAX_PEOPLE)).check(people=self.people)
         optional(POSITIVE).check(fps=self.fps)
@@ -82,7 +83,8 @@ class Poses:
         Whether the rows come from a table, in which nothing vouches for their order or for what
         a repeated number means. Otherwise the rows of one frame are different people.
     unnamed : bool
-        Whether nothing says that the clock is one, so that it may as well count frames.
+        Whether nothing says that the clock is one, so that it may as well count frames. Give
+        such a column as ``clock`` alone, since a repeat in ``frames`` means a second person.
     dated : bool
         Whether the clock gives dates or times of day, and not the time into the recording.
     tick, rate : float, optional

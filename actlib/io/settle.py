@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from actlib.errors import InputError, Option
+from actlib.io.clock import timing
 from actlib.io.files import MAX_JOINTS, MAX_VALUES, check_size
-from actlib.io.frames import settle_frames
+from actlib.io.frames import assign_frames
 from actlib.io.joint_names import layout_named_by, order_by_name
 from actlib.io.layouts import JOINT_ORDERS, for_clip
-from actlib.io.people import settle_people
+from actlib.io.people import assign_people
 from actlib.io.records import Poses, Reading, Source
 from actlib.io.scores import settle_scores
 from actlib.skeleton.named_layouts import get_layout
@@ -33,11 +34,16 @@ def settle(poses: Poses, source: Source, format: str) -> Reading:
     points, scores = settle_scores(poses.values[:, order], poses.fields, source.fields, tree)
     if "msr" in (poses.order, str(source.joint_order)):
         refuse_screen_coordinates(points)
-    frames, ids, times = settle_frames(points, poses, source.people)
-    people = settle_people(points, frames, ids, source.people, poses.notes)
+    frames = assign_frames(points, poses, source.people)
+    first = np.unique(frames, return_index=True)[1]
+    alone = len(first) == len(frames)
+    people = [] if alone else assign_people(points, frames, poses.ids, source.people, poses.notes)
+    when = timing(poses, first, source.fps)
 
     def arrange(values: np.ndarray) -> np.ndarray:
-        shape = (frames.max() + 1, len(people), *values.shape[1:])
+        if alone:
+            return values[first].astype(float, copy=False)
+        shape = (len(first), len(people), *values.shape[1:])
         check_size(int(np.prod(shape)), 2 * MAX_VALUES, "values")
         clip = np.full(shape, np.nan)
         for person, rows in enumerate(people):
@@ -50,19 +56,11 @@ def settle(poses: Poses, source: Source, format: str) -> Reading:
         format,
         for_clip(layout, points) if isinstance(layout, str) else layout,
         tuple(poses.names[joint] for joint in order) if poses.names else (),
-        times,
-        poses.rate or rate_of(times),
-        None if scores is None else arrange(scores),
-        tuple(poses.notes),
+        scores=None if scores is None else arrange(scores),
+        notes=tuple(poses.notes),
+        labels=None if poses.labels is None else poses.labels[first],
+        **when,
     )
-
-
-def rate_of(times: np.ndarray | None) -> float | None:
-    """Frames in a second, leaving out the pauses in which frames were dropped."""
-    if times is None or len(times) < 2:
-        return None
-    steps = np.diff(times)
-    return float(1 / steps[steps < 1.75 * np.median(steps)].mean())
 
 
 def refuse_screen_coordinates(joints: np.ndarray) -> None:
