@@ -9,7 +9,6 @@ import numpy as np
 from actlib.errors import naming
 from actlib.io.files import MAX_ARRAY_BYTES, check_size
 from actlib.io.formats import (
-    deeplabcut,
     g3d,
     images,
     json_files,
@@ -74,7 +73,7 @@ FORMATS = (
     Format("UTD-MHAD", (".mat",), _SKELETON, utd.read),
     Format("MATLAB", (".mat",), _EITHER, matlab.read),
     Format("MSR depth", (".bin",), ("depth",), msr.read_depth),
-    Format("DeepLabCut", _TEXT, _SKELETON, deeplabcut.read),
+    Format("DeepLabCut", _TEXT, _SKELETON, markers.read_deeplabcut),
     Format("OptiTrack Motive", _TEXT, _SKELETON, markers.read_motive),
     Format("Vicon Nexus", _TEXT, _SKELETON, markers.read_vicon),
     Format("TRC", (*_TEXT, ".trc"), _SKELETON, markers.read_trc),

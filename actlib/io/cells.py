@@ -87,3 +87,11 @@ def to_number(cell: str) -> float:
         return float(cell)
     except ValueError:
         return np.nan if is_missing(cell) else float(cell.replace(",", ".").replace("−", "-"))
+
+
+def counts_up(cells: list[str]) -> bool:
+    """Whether three or more cells are 0, 1, 2, … or 1, 2, 3, …"""
+    return len(cells) > 2 and any(
+        all(is_number(x) and to_number(x) == n for n, x in enumerate(cells, start))
+        for start in (0, 1)
+    )

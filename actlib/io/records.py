@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from actlib.errors import InputWarning
-from actlib.io.files import MAX_PEOPLE, MAX_VALUES, check_size, read_bytes
+from actlib.io.files import MAX_PEOPLE, MAX_VALUES, check_size
+from actlib.io.header import open_table
 from actlib.io.layouts import recognise_layout
-from actlib.io.tables import Row, is_number, read_rows
+from actlib.io.table import Table
 from actlib.parameters import POSITIVE, Rule, optional, whole
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
@@ -59,9 +60,9 @@ class Source:
         return self.tree.n_joints if self.tree else None
 
     @cached_property
-    def rows(self) -> list[Row]:
-        """The file as delimited text, which is split once for all the formats that look at it."""
-        return read_rows(read_bytes(self.path), is_number)
+    def table(self) -> Table:
+        """The file as delimited text, which is read once for all the formats that look at it."""
+        return open_table(self.path)
 
 
 @dataclass

@@ -8,12 +8,8 @@ import numpy as np
 
 from actlib.io.axes import stack_rows
 from actlib.io.files import MAX_ARRAY_BYTES, check_size, file_size
-from actlib.io.formats.table import bare_rows
-from actlib.io.geometry import detour, is_smooth
-from actlib.io.layouts import JOINT_ORDERS
+from actlib.io.formats.table import bare_numbers
 from actlib.io.records import Poses, Source
-from actlib.io.tables import numbers
-from actlib.skeleton.named_layouts import LAYOUTS
 
 _BLOCK_BYTES = 2**25
 
@@ -53,20 +49,13 @@ def read_depth(source: Source) -> np.ndarray:
 
 
 def read_skeleton(source: Source) -> Poses | None:
-    """Read rows of x, y, z and confidence in MSR's order of joints, or return None."""
-    rows, columns = bare_rows(source)
+    """Read rows of x, y, z and confidence in MSR's order of joints, or return None.
+
+    The file must have the data set's own name, or the caller must give that order.
+    """
     named = re.fullmatch(r"a\d\d_s\d\d_e\d\d_skeleton(3d)?", source.path.stem.lower())
-    if len(columns) != 4 or source.axes or (len(rows) % 20 and not named):
+    if source.axes or source.table.header or not (named or str(source.joint_order) == "msr"):
         return None
-    try:
-        clip = stack_rows(numbers(rows, columns), 20)[..., :3]
-    except ValueError:
-        if named:
-            raise
+    if (rows := bare_numbers(source.table.filled())).shape[1] != 4:
         return None
-    # A renamed file shows its order by its bones, and its 20 joints by moving smoothly.
-    kinect = LAYOUTS["kinect1"]
-    reordered = detour(clip[:, JOINT_ORDERS["msr"]], kinect) < 0.75 * detour(clip, kinect)
-    if named or str(source.joint_order) == "msr" or (reordered and is_smooth(clip)):
-        return Poses(clip, "xyz", layout="kinect1", order="msr")
-    return None
+    return Poses(stack_rows(rows, 20)[..., :3], "xyz", layout="kinect1", order="msr")

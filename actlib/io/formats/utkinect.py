@@ -1,33 +1,22 @@
-"""UTKinect's skeletons: a row of a frame number and 60 coordinates. Some numbers come twice."""
+"""UTKinect's skeletons, which are known by their names: a tick and 60 coordinates a row."""
 
 import re
 
 import numpy as np
 
-from actlib.io.formats.table import bare_rows
+from actlib.io.formats.table import bare_numbers
 from actlib.io.records import Poses, Source
-from actlib.io.tables import numbers
+
+#: The seconds from one of its frame numbers to the next.
+TICK = 1 / 60
 
 
 def read(source: Source) -> Poses | None:
-    """Read a whole recording, or return None."""
-    rows, columns = bare_rows(source)
-    if len(columns) != 61 or source.axes or source.people:
+    """Read a whole recording, or return None. Of rows that repeat a tick, the first is kept."""
+    if not re.fullmatch(r"joints_s\d\d_e\d\d", source.path.stem.lower()):
         return None
-    steps = np.diff(numbers(rows, columns[:1])[:, 0])
-    # Its numbers go up by two or so, where a clock in seconds or a plain count goes up by one.
-    like = (
-        (steps >= 0).all()
-        and (steps % 1 == 0).all()
-        and np.isin(steps, (2, 3, 4)).sum() > len(steps) / 2
-    )
-    if not (like or re.fullmatch(r"joints_s\d\d_e\d\d", source.path.stem.lower())):
+    if (rows := bare_numbers(source.table.filled())).shape[1] != 61:
         return None
-    return Poses(_split(numbers(rows, columns))[1], "xyz", layout="kinect1")
-
-
-def _split(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if not (np.abs(rows[:, 0]) < 1e15).all():
-        raise ValueError("its first column does not hold frame numbers.")
-    rows = rows[np.r_[True, rows[1:, 0] != rows[:-1, 0]]]
-    return rows[:, 0].astype(int), rows[:, 1:].reshape(-1, 20, 3)
+    rows = rows[np.r_[True, np.diff(rows[:, 0]) != 0]]
+    joints = rows[:, 1:].reshape(-1, 20, 3)
+    return Poses(joints, "xyz", clock=rows[:, 0], tick=TICK, layout="kinect1")
