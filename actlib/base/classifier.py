@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -23,7 +24,7 @@ from actlib.calibration import (
 )
 from actlib.errors import InputError, InputWarning, parts_of, together
 from actlib.parallel import serial_blas
-from actlib.parameters import POSITIVE, Rule
+from actlib.parameters import POSITIVE, Rule, optional
 
 Clips = Sequence[Any] | Descriptors
 Folds = list[tuple[np.ndarray, np.ndarray]]
@@ -102,7 +103,7 @@ class ClipClassifier(ClassifierMixin, Step):
     motions_ : array of shape (training clips,)
         How much the body moves in each, where the features measure that.
     fps_ : float, optional
-        The training clips' frame rate, where it is known. Set it after ``fit``, for detection.
+        The training clips' median frame rate, where it is known. ``durations_`` are at this rate.
     data_layout_ : str, Layout or None
         The layout that the training clips came with. It replaces the default ``layout``.
     """
@@ -176,7 +177,13 @@ class ClipClassifier(ClassifierMixin, Step):
         return features.describe(X, skip_unusable)
 
     def fit(
-        self, X: Clips, y: ArrayLike, groups: ArrayLike | None = None, *, calibrate: bool = True
+        self,
+        X: Clips,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        *,
+        fps: float | None = None,
+        calibrate: bool = True,
     ) -> Self:
         """Learn from labelled clips.
 
@@ -190,6 +197,9 @@ class ClipClassifier(ClassifierMixin, Step):
         groups : array of shape (clips,), optional
             Each clip's subject. Probabilities and :meth:`knows` are then calibrated on held-out
             subjects, and hold for new people. Without it, clusters of similar clips stand in.
+        fps : float, optional
+            The clips' frames a second. By default, what their files or their data set say.
+            Detection needs it, and so does telling tempo across cameras.
         calibrate : bool
             False is quicker, and leaves only ``predict`` and ``decision_function`` usable.
         """
@@ -202,7 +212,10 @@ class ClipClassifier(ClassifierMixin, Step):
                 raise ValueError(f"There are {len(X)} clips but {len(values)} {name}.")
         classes, targets = number_classes(labels)
         self.check_parameters()
+        optional(POSITIVE).check(fps=fps)
         given = self.make_features().describe(X, skip_unusable=True)
+        if fps:
+            given = replace(given, source=given.source | {"fps": 0 * given.source["fps"] + fps})
         features = self.make_features().with_layout(given.layout)
         errors = features.find_unusable(given)
         usable = _find_usable(errors, targets)
@@ -211,7 +224,10 @@ class ClipClassifier(ClassifierMixin, Step):
         report_odd(features.find_odd(described, normal), described["name"])
         for name in self.state():
             delattr(self, name)
-        self.classes_, self.targets_, self.durations_ = classes, targets, described["frames"]
+        if len(rates := described["fps"][described["fps"] > 0]):
+            self.fps_ = float(np.median(rates))
+        self.classes_, self.targets_ = classes, targets
+        self.durations_ = np.rint(described["frames"] * self._retiming(described)).astype(np.int64)
         self.data_layout_, self.normal_, self.skipped_ = given.layout, normal, sorted(errors)
         self._subjects = None if subjects is None else subjects[usable]
         with serial_blas():
@@ -219,7 +235,7 @@ class ClipClassifier(ClassifierMixin, Step):
             if calibrate:
                 self.calibrate(described, self.hold_out(described, self._subjects))
         del self._subjects
-        if given is not X:
+        if not isinstance(X, Descriptors):
             _detach(self)
         return self
 
@@ -291,12 +307,19 @@ class ClipClassifier(ClassifierMixin, Step):
         check_classes(self.classes_)
         lengths = {"classes": len(self.classes_)}
         check_arrays(self.state(), lengths, targets_=("class", "n"), durations_=("i8", "timed"))
+        POSITIVE.check(fps_=getattr(self, "fps_", 1))
         if self.normal_ is not None:
             check_arrays(self.state(), {}, normal_=("f8", 2, 4))
         if hasattr(self, "sharpness_"):
             POSITIVE.check(sharpness_=self.sharpness_)
             Rule("a number", lambda x: x < np.inf).check(threshold_=float(self.threshold_))
             self.suspects_ = [Suspect(*suspect) for suspect in self.suspects_]
+
+    def _retiming(self, described: Descriptors) -> np.ndarray:
+        """The frames at ``fps_`` for one of each clip's own, or 1 where a rate is not known."""
+        rates = described["fps"]
+        known = (rates > 0) & hasattr(self, "fps_")
+        return np.divide(getattr(self, "fps_", 1), rates, out=np.ones(len(rates)), where=known)
 
     def _find_threshold(self, familiarity: np.ndarray, represented: np.ndarray) -> float:
         return fit_threshold(familiarity, represented)

@@ -37,7 +37,8 @@ class Descriptors:
     They stand in for the clips in ``fit``, ``predict`` and ``transform``, so the work on each clip
     is done once however many models are tried. A name selects an array. A slice, a mask or row
     numbers select clips, without copying. Beside the transformer's own arrays there are
-    ``"name"``, ``"frames"`` (the clip's length) and ``"fingerprint"`` (a checksum of its numbers).
+    ``"name"``, ``"frames"`` (the clip's length), ``"fps"`` (its frame rate, or 0 if that is not
+    known) and ``"fingerprint"`` (a checksum of its numbers).
 
     Attributes
     ----------

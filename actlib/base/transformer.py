@@ -17,7 +17,7 @@ from actlib.parallel import map_tasks, runs_on_threads
 #: An estimator that is left at this layout takes the one that its data set names.
 DEFAULT_LAYOUT = "kinect1"
 #: The arrays that every :class:`Descriptors` has, whichever transformer made it.
-COMMON = ("name", "frames", "fingerprint")
+COMMON = ("name", "frames", "fps", "fingerprint")
 #: A fault belongs to a set of clips, and so to a setting, if this share of them show it.
 NEARLY_ALL = 0.9
 _LEAST_SET, _MOST_NAMED = 3, 20
@@ -178,7 +178,7 @@ def _describe(
 ) -> dict[str, np.ndarray] | Exception:
     name, unread = task
     try:
-        (clip,) = unread
+        clip, fps = unread.timed(0) if hasattr(unread, "timed") else (unread[0], None)
     except (ValueError, OSError) as error:  # the readers name their file
         return error
     try:
@@ -189,7 +189,8 @@ def _describe(
         return named
     paired = transformer.kind == "both"
     frames = np.array(len(clip[1] if paired else clip))
-    return arrays | {"frames": frames, "fingerprint": fingerprint(clip, paired)}
+    arrays |= {"frames": frames, "fps": np.array(fps or 0.0, float)}
+    return arrays | {"fingerprint": fingerprint(clip, paired)}
 
 
 def _same(ours: tuple[type, dict[str, Any]], theirs: tuple[type, dict[str, Any]]) -> bool:

@@ -90,7 +90,7 @@ class Clips(Sequence[Any]):
         if isinstance(rows, tuple) and len(rows) == 2 and rows[1] is Ellipsis:
             rows = rows[0]
         if isinstance(rows, int | np.integer):
-            return self.timed(rows)[0]
+            return self.timed(int(rows))[0]
         rows = range(len(self))[rows] if isinstance(rows, slice) else np.arange(len(self))[rows]
         names = [self.names[row] for row in rows]
         return Clips(names, [self._readers[row] for row in rows], self.layout, self.fps)

@@ -156,7 +156,8 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         return self.make(SkeletonFeatures)
 
     def learn(self, described: Descriptors, targets: np.ndarray) -> None:
-        self.durations_, self.motions_ = np.diff(described["kept"])[:, 0], described["motion"]
+        frames = np.diff(described["kept"])[:, 0] * self._retiming(described)
+        self.durations_, self.motions_ = np.rint(frames).astype(np.int64), described["motion"]
         self.nearest_weight_ = _NEAREST_WEIGHT
         self.people_ = usual_participants(described["participants"], self.classes_[targets])
         members = np.eye(targets.max() + 1)[targets]
@@ -165,7 +166,9 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         self.markers_ = usual.any(axis=0) if usual.any() else np.ones(usual.shape[1], bool)
         self.expected_ = usual.all(axis=0)
         order = self._order(described, targets)
-        train = described.only("paths", "seen", "people", "coordinates", "name", *_REMOVED)[order]
+        train = described.only("paths", "seen", "people", "coordinates", "name", "fps", *_REMOVED)[
+            order
+        ]
         # A table of all pairs pays only for a split of a collection.
         if not len(described) < len(described.source["name"]) <= MAX_TABULATED_CLIPS:
             train = replace(train, collection=None)
@@ -264,15 +267,22 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
 
     def _choose_restored(self, among: np.ndarray, subjects: np.ndarray | None) -> dict[str, float]:
         kernel = among[0] if len(among) == 1 else sides.mirror_kernel(among, self.mirror)
-        removed = {name: self.train_[name] for name in _REMOVED}
+        removed = {name: self._removed(self.train_, name) for name in _REMOVED}
         folds = [rows for _, rows in calibration_folds(self.train_targets_, subjects)]
         ridge = self.ridge * len(kernel) / len(self.classes_)
         return choose_restored(kernel, removed, self.train_targets_, folds, ridge)
 
+    def _removed(self, clips: Descriptors, name: str) -> np.ndarray:
+        if name == "tempo":
+            return clips[name] + np.log(self._retiming(clips))[:, None]
+        return clips[name]
+
     def _restore(self, similar: np.ndarray, clips: Descriptors) -> np.ndarray:
         """Multiply the ``clips``' similarities to the landmarks by each factor, in place."""
         for name, scale in self.restored_.items():
-            similar *= agreement(clips[name], self.train_[name], scale)
+            similar *= agreement(
+                self._removed(clips, name), self._removed(self.train_, name), scale
+            )
         return similar
 
     def _solve(self, train: Descriptors, targets: np.ndarray, among: np.ndarray) -> None:
@@ -427,7 +437,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         for scale in self.restored_.values():
             POSITIVE.check(scale=scale)
         for name in self.restored_.keys() | (_REMOVED.keys() & self.train_.source.keys()):
-            shapes[name] = "f8", "clips", _REMOVED[name]
+            shapes |= {name: ("f8", "clips", _REMOVED[name]), "fps": ("f8", "clips")}
         check_arrays(self.train_, lengths, **shapes | {"coordinates": ("u1", "clips")})
         if "people" in self.train_.source:
             check_arrays(self.train_, lengths, people=("i8", "clips"))

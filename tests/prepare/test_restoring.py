@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import actlib
+from actlib.data.dataset import Clips
 from actlib.prepare.restoring import choose_restored
 from actlib.skeleton.preprocess import resample
 
@@ -72,3 +73,14 @@ def test_a_vector_of_noise_is_seldom_chosen():
             choose_restored(kernel, {"r": random.normal(size=(40, 2))}, targets, folds, 0.02)
         )
     assert chosen <= 5
+
+
+def test_tempo_is_in_seconds_where_the_rates_are_known(real_data):
+    data = real_data("utd-mhad", "skeleton")
+    data = data.subset(data.labels == data.actions[0])
+    data = split_in_two(data, data.actions[0], CHANGES["tempo"])
+    model = actlib.SkeletonClassifier().fit(data.clips, data.labels, data.subjects, fps=30)
+    assert model.fps_ == 30
+    for fps, label in (30, "new"), (90, data.labels[1]):
+        assert model.predict(Clips(["a"], [lambda: data.clips[0]], fps=fps)).tolist() == [label]
+    assert not hasattr(model.fit(data.clips, data.labels), "fps_")
