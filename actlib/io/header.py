@@ -67,7 +67,9 @@ def open_table(path: Path) -> Table:
     if _SECTIONS.match(text) and (section := _TRAJECTORIES.search(text)):
         text = section[0]
     table = read_table(text, names_joints, _is_data)
-    if table.header and any(_is_data(row) and len(row) >= table.width for row in table.above):
+    if table.header and any(
+        row[0] and _is_data(row) and len(row) >= table.width for row in table.above
+    ):
         raise ValueError("its header is below some of the data.")
     first = split(table.lines[0], table.separator) if table.header and len(table) else ()
     words = [cell for cell in first if not is_missing(cell)]

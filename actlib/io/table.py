@@ -1,4 +1,4 @@
-"""Delimited text as spreadsheets and scripts save it: the one reader of joints, spans and labels."""
+"""Delimited text as people save it: the one reader of tables of joints, spans and labels."""
 
 import re
 import unicodedata
@@ -108,7 +108,12 @@ class Table:
 
     def text(self, column: int | None) -> list[str]:
         """Give a ``column``'s cells with their spaces tidied. For None, each is ""."""
-        cells = [""] * len(self) if column is None else self.cells[:, column]
+        if column is None:
+            return [""] * len(self)
+        if self._is_regular:
+            cells = [line.split(self.separator, column + 1)[column] for line in self.lines]
+        else:
+            cells = self.cells[:, column].tolist()
         tidy = {cell: " ".join(unicodedata.normalize("NFC", cell).split()) for cell in set(cells)}
         return [tidy[cell] for cell in cells]
 
@@ -145,12 +150,18 @@ class Table:
         return values, bool(timed.any())
 
     @cached_property
-    def _plain(self) -> tuple[np.ndarray, dict[int, int]]:
-        """The columns of plain numbers, which NumPy reads several times faster, and their places."""
-        mark, text = self.separator, "\n".join(self.lines)
+    def _is_regular(self) -> bool:
+        """Whether splitting each line at the separator gives just its cells."""
+        mark = self.separator
         widths = {line.count(mark) + 1 if mark else len(line.split()) for line in self.lines}
+        return widths == {self.width} and '"' not in "".join(self.lines)
+
+    @cached_property
+    def _plain(self) -> tuple[np.ndarray, dict[int, int]]:
+        """The columns of plain numbers, which NumPy reads far faster, and their places."""
+        mark, text = self.separator, "\n".join(self.lines)
         may_group = mark != "," and "." in text and not _NOT_GROUPED.search(text)
-        if widths == {self.width} and '"' not in text and not may_group:
+        if self._is_regular and not may_group:
             first = self.lines[0].split(mark)
             columns = [n for n, cell in enumerate(first) if not _TEXT.search(cell)]
             lines = self.lines
@@ -168,8 +179,8 @@ class Table:
         others = (re.fullmatch(r"-?\d{3}|.*[.,].*", x) for x in cells.flat if mark not in x)
         if _GROUPED.fullmatch(first) and all(map(_GROUPED.fullmatch, marked)) and any(others):
             raise ValueError(
-                f"{self.where(np.argwhere(cells == first)[0, 0])} has {first!r}, where {mark!r} may "
-                "mark decimals or thousands. Save the numbers without thousands separators."
+                f"{self.where(np.argwhere(cells == first)[0, 0])} has {first!r}, where {mark!r} "
+                "may mark decimals or thousands. Save the numbers without thousands separators."
             )
 
 

@@ -88,7 +88,6 @@ TABLES = {
     "columns from 1": lambda c: text([range(1, 61)]) + bare(c),
     "only frames": lambda c: drop_column(long(c), 1).partition("\n")[2],
     "only joints": lambda c: drop_column(long(c, range(20)), 0).partition("\n")[2],
-    "msr": lambda c: msr(c).replace(" ", ","),
 }
 VARIATIONS = {
     "clean": lambda s: s,
@@ -201,7 +200,6 @@ def test_blank_cells_are_nan(read, clip, write, blank, lost):
         (lambda c: text(c.reshape(-1, 3)), "layout="),
         (lambda c: text(scored(c).reshape(-1, 4), " "), "layout="),
         (lambda c: text([["1,234", 987, 120] * 20] * 3, ";"), "thousands"),
-        (lambda c: msr(c * [100, -100, 250] + [160, 120, 0]), "screen coordinates"),
     ],
 )
 def test_the_cause_is_named(read, clip, spoil, cause):
@@ -256,7 +254,11 @@ def test_joint_order(read, clip):
 
 def test_msr_keeps_lost_frames(read, clip):
     lost = clip * (np.arange(12) != 4)[:, None, None]
-    np.testing.assert_array_equal(read(msr(lost), "renamed.txt"), lost)
+    np.testing.assert_array_equal(read(msr(lost), "renamed.txt", joint_order="msr"), lost)
+    with pytest.raises(ValueError, match="joint_order='msr'"):
+        read(msr(lost), "renamed.txt")
+    with pytest.raises(ValueError, match="screen coordinates"):
+        read(msr(clip * [100, -100, 250] + [160, 120, 0]), joint_order="msr")
     np.testing.assert_array_equal(read(msr(0 * clip), "a13_s09_e02_skeleton3D.txt"), 0 * clip)
 
 
@@ -270,7 +272,7 @@ def test_utd(tmp_path, clip):
 
 def test_utkinect_drops_repeated_frame_numbers(read, clip):
     rows = [[n, *x.ravel()] for n, x in zip([36, 38, 38, 42], clip, strict=False)]
-    np.testing.assert_array_equal(read(text(rows, "  "), "a.txt"), clip[[0, 1, 3]])
+    np.testing.assert_array_equal(read(text(rows, "  "), "joints_s01_e01.txt"), clip[[0, 1, 3]])
 
 
 def test_g3d_json(read, clip):
@@ -346,3 +348,17 @@ def test_read_clip_tells_the_kinds_apart(tmp_path, clip):
     with pytest.raises(ValueError, match="kind="):
         read_clip(tmp_path / "both.npz")
     np.testing.assert_array_equal(read_clip(tmp_path / "both.npz", "skeleton"), clip)
+
+
+@pytest.mark.parametrize("write", [bare, lambda clip: drop_column(wide(clip), 0)])
+def test_a_row_of_blanks_is_a_lost_frame_and_stays_in_its_place(read, clip, write):
+    lost = clip.copy()
+    lost[3:7] = np.nan
+    padding = "," * 59 + "\n"
+    np.testing.assert_array_equal(read(write(lost).replace("nan", "") + padding), lost)
+
+
+def test_beside_frame_numbers_a_row_of_blanks_is_no_frame(read, clip):
+    spaced = wide(clip).replace("\n", "\n" + "," * 60 + "\n")
+    np.testing.assert_array_equal(read(spaced), clip)
+    np.testing.assert_array_equal(read(spaced.partition("\n")[2]), clip)

@@ -31,7 +31,7 @@ def with_joint_names(table: Table) -> Table:
     header = list(table.header)
     for number, (start, stop) in enumerate(pairwise([*starts, starts[-1] + starts[1] - starts[0]])):
         name = "".join(above[start : start + 1])
-        name = name if name and not is_number(name) else number
+        name = name if name and not is_number(name) else str(number)
         header[start:stop] = (f"{name} {cell}" for cell in header[start:stop])
     return replace(table, header=tuple(header))
 
