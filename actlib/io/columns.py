@@ -83,7 +83,7 @@ def _poses(values: np.ndarray, table: Table, roles: dict[str, int], rows: np.nda
         poses.tick = 1.0 if is_clock else unit_of(table.header[roles["time"]])
         poses.dated = is_clock and any(map(_DATE.search, table.text(roles["time"])))
     if "person" in roles:
-        poses.ids = _identities(table, roles["person"])[rows]
+        poses.ids = _identities(table, roles["person"])[rows].astype(object)
     if "label" in roles:
         labels = ["" if is_missing(x) else x for x in table.text(roles["label"])]
         poses.labels = np.array(labels, object)[rows]
@@ -116,13 +116,15 @@ def _identities(table: Table, column: int | None) -> np.ndarray:
     """A column's cells, in one form for 7, 07 and 7.0, and for names in any case."""
     cells = table.text(column)
     plain = {x: re.sub(r"^0*(\d+)([.,]0*)?$", r"\1", folded(x[:200])) for x in set(cells)}
-    return np.array(["" if is_missing(cell) else plain[cell] for cell in cells], object)
+    plain |= dict.fromkeys(filter(is_missing, plain), "")
+    return np.array([plain[cell] for cell in cells])
 
 
 def _number(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Number the distinct rows of some columns in their order, and count each row's repeats."""
-    numbers: dict[tuple, int] = {}
-    codes = np.array([numbers.setdefault(key, len(numbers)) for key in zip(*keys, strict=True)])
+    """Number the distinct rows of some columns of codes in their order, and count each row's repeats."""
+    codes = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
+    _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
+    codes = firsts.argsort().argsort()[codes]
     order, repeats = np.argsort(codes, kind="stable"), np.empty_like(codes)
     repeats[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
     return codes, repeats
@@ -145,12 +147,14 @@ def pivot(values: np.ndarray, table: Table, roles: dict[str, int]) -> Poses:
     for role, cells, given in ("frame", moments, moment is not None), ("joint", joints, named):
         if given and "" in cells:
             raise ValueError(f"{table.where((cells == '').argmax())} lacks its {role}.")
+    moments, people = (np.unique(cells, return_inverse=True)[1] for cells in (moments, people))
     if not named:
         joints = _number(moments, people)[1].astype(str)
+    names, joint, counts = np.unique(joints, return_inverse=True, return_counts=True)
     # A joint that comes again starts the next pose, of this person or of another.
-    again = _number(moments, people, joints)[1]
+    again = _number(moments, people, joint)[1]
     pose = _number(moments, people, again)[0]
-    sizes, (names, counts) = np.bincount(pose), np.unique(joints, return_counts=True)
+    sizes = np.bincount(pose)
     short = sizes < len(names)
     if short.any() and not (named and moment is not None):
         raise ValueError(
@@ -167,7 +171,7 @@ def pivot(values: np.ndarray, table: Table, roles: dict[str, int]) -> Poses:
     check_size(len(sizes) * len(names) * values.shape[1], MAX_VALUES, "values")
     order = in_order(joints[pose == sizes.argmax()].tolist())
     clip = np.full((len(sizes), len(order), values.shape[1]), np.nan)
-    clip[pose, np.argsort(order)[np.searchsorted(names, joints)]] = values
+    clip[pose, np.argsort(order)[joint]] = values
     poses = _poses(clip, table, roles, np.unique(pose, return_index=True)[1])
     poses.names = order if named else ()
     return poses

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from actlib.io.cells import Cells, counts_up, is_missing, is_number, split
+from actlib.io.cells import Cells, counts_up, is_number, split
 from actlib.io.files import MAX_JOINTS, read_text
 from actlib.io.joint_names import in_order
 from actlib.io.table import Table, read_table
@@ -72,8 +72,8 @@ def open_table(path: Path) -> Table:
     ):
         raise ValueError("its header is below some of the data.")
     first = split(table.lines[0], table.separator) if table.header and len(table) else ()
-    words = [cell for cell in first if not is_missing(cell)]
-    has_units = 2 * len(words) > len(first) and not any(map(is_number, words))
+    filled = sum(map(bool, first))
+    has_units = 2 * filled > len(first) and not any(map(is_number, first))
     end = len(table)
     while end and not table.lines[end - 1].strip('\t;|," '):
         end -= 1

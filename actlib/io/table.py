@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,8 +20,9 @@ _SEPARATORS = ("\t", ";", "|", ",", None)
 # A spreadsheet's #N/A or #DIV/0! is a cell, not a comment.
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]?\s*([\t;|,]|$))")
 _OPEN_QUOTE, _LONGEST_LINE = re.compile(r'(^|[\t;|, ])"'), 2**20
+_NOTHING = '\t;|," '
 _WORD = re.compile(r"[a-df-zA-DF-Z]")
-_TEXT = re.compile(r"[^-+.\d\seEnNaA]")
+_IN_NUMBERS = "0123456789.-+ eEnNaA"
 _BLANK = {x: re.compile(rf"(?<![^{x}])(?![^{x}])") for x in "\t;|,"}
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)(?![\d:])")
 # Between commas, this is the end of one number with a decimal comma and the start of the next.
@@ -72,7 +73,8 @@ class Table:
 
     def filled(self) -> "Table":
         """Give the table without its rows of nothing but separators."""
-        return self.select([n for n, line in enumerate(self.lines) if not _is_blank(line)])
+        rows = [row for row, line in enumerate(self.lines) if line.strip(_NOTHING)]
+        return self.select(rows) if len(rows) < len(self) else self
 
     @cached_property
     def cells(self) -> np.ndarray:
@@ -159,17 +161,20 @@ class Table:
     @cached_property
     def _plain(self) -> tuple[np.ndarray, dict[int, int]]:
         """The columns of plain numbers, which NumPy reads far faster, and their places."""
-        mark, text = self.separator, "\n".join(self.lines)
-        may_group = mark != "," and "." in text and not _NOT_GROUPED.search(text)
+        mark = self.separator
+        text = "" if mark == "," else "\n".join(self.lines)
+        may_group = "." in text and not _NOT_GROUPED.search(text)
         if self._is_regular and not may_group:
-            first = self.lines[0].split(mark)
-            columns = [n for n, cell in enumerate(first) if not _TEXT.search(cell)]
-            lines = self.lines
-            if mark and (2 * mark in text or f"{mark}\n" in f"{text}\n"):
-                lines = [_BLANK[mark].sub("nan", line) for line in lines]
-            with suppress(ValueError):
-                values = np.loadtxt(lines, comments=None, delimiter=mark, usecols=columns, ndmin=2)
-                return values, {column: place for place, column in enumerate(columns)}
+            columns = [
+                n for n, cell in enumerate(self.lines[0].split(mark)) if not cell.strip(_IN_NUMBERS)
+            ]
+            # NumPy refuses a blank cell, and looking for one takes as long as reading.
+            for lines in self.lines, (_BLANK[mark or ","].sub("nan", line) for line in self.lines):
+                with suppress(ValueError):
+                    values = np.loadtxt(
+                        lines, comments=None, delimiter=mark, usecols=columns, ndmin=2
+                    )
+                    return values, {column: place for place, column in enumerate(columns)}
         return np.empty((len(self), 0)), {}
 
     def _refuse_thousands(self, cells: np.ndarray, mark: str) -> None:
@@ -204,7 +209,7 @@ def read_table(
     ragged : bool
         As for :class:`Table`.
     """
-    numbered = list(_records(text))
+    numbered = _records(text)
     for row, (_, line) in enumerate(numbered[:PREAMBLE]):
         for separator in _SEPARATORS if _WORD.search(line) else ():
             # numpy.savetxt puts a # before its header.
@@ -213,34 +218,34 @@ def read_table(
             ):
                 header = cells[: max(n for n, cell in enumerate(cells) if cell) + 1]
                 return _table(header, numbered[:row], numbered[row + 1 :], separator, ragged)
-    last = [line for _, line in numbered[-PREAMBLE:] if not (_is_blank(line) or _is_comment(line))]
+    last = [
+        line for _, line in numbered[-PREAMBLE:] if not (_is_blank(line) or _COMMENT.match(line))
+    ]
     separator = next(x for x in _SEPARATORS if x is None or _separates(x, last[-3:]))
     for row, (_, line) in enumerate(numbered):
-        if not _is_comment(line) and is_data(split(line, separator)):
+        if not _COMMENT.match(line) and is_data(split(line, separator)):
             return _table((), numbered[:row], numbered[row:], separator, ragged)
     raise ValueError("it has neither a header nor a row of data." if last else "the file is empty.")
 
 
-def _records(text: str) -> Iterator[tuple[int, str]]:
+def _records(text: str) -> list[tuple[int, str]]:
     """The lines that are not empty, with their numbers. A quoted cell may run over several."""
-    check_size(sum(map(text.count, ",;\t| ")) if len(text) > MAX_VALUES else 0, MAX_VALUES, "cells")
-    lines = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
-    for number, line in lines:
-        while '"' in line and _OPEN_QUOTE.search(line) and line.count('"') % 2:
-            if (following := next(lines, None)) is None or len(line) > _LONGEST_LINE:
-                raise ValueError(f"line {number} has a stray quote.")
-            line += " " + following[1]
-        check_size(len(line), _LONGEST_LINE, "characters in one line")
-        if line.strip(" "):
-            yield number, line
+    if len(text) > MAX_VALUES:
+        check_size(sum(map(text.count, ",;\t| ")), MAX_VALUES, "or more cells")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n")
+    check_size(max(map(len, lines)), _LONGEST_LINE, "characters in one line")
+    for row in range(len(lines)) if '"' in text else ():
+        if _OPEN_QUOTE.search(lines[row]) and lines[row].count('"') % 2:
+            if row + 1 == len(lines) or len(lines[row]) > 2**14:
+                raise ValueError(f"a stray quote is still open on line {row + 1}.")
+            lines[row : row + 2] = "", f"{lines[row]} {lines[row + 1]}"
+    return [(number, line) for number, line in enumerate(lines, 1) if line.strip(" ")]
 
 
 def _is_blank(line: str) -> bool:
-    return not line.strip('\t;|," ')
-
-
-def _is_comment(line: str) -> bool:
-    return "#" in line and bool(_COMMENT.match(line))
+    return not line.strip(_NOTHING)
 
 
 def _separates(separator: str, lines: list[str]) -> bool:
@@ -254,14 +259,14 @@ def _table(
     separator: str | None,
     ragged: bool,
 ) -> Table:
-    below = [(number, line) for number, line in below if not _is_comment(line)]
     rows = (split(line, separator) for _, line in below[: PREAMBLE if ragged else 1])
     width = len(header) or max(map(len, rows))
-
-    def counts(line: str) -> bool:
-        return not _is_blank(line) or len(split(line, separator)) >= width
-
-    below = [(number, line) for number, line in below if counts(line)]
+    below = [
+        (number, line)
+        for number, line in below
+        if not ("#" in line and _COMMENT.match(line))
+        and (line.strip(_NOTHING) or len(split(line, separator)) >= width)
+    ]
     titles = [split(line, separator) for _, line in above[-PREAMBLE:] if not _is_blank(line)]
     lines, numbering = [line for _, line in below], [number for number, _ in below]
     return Table(header, titles, lines, numbering, separator, width, ragged)

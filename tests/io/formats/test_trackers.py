@@ -124,7 +124,7 @@ def test_vicon_among_other_sections(table, markers):
     body = [[t + 7, 0, *pose.ravel()] for t, pose in enumerate(markers)]
     reading = read(table(devices, header, [["", "", *["mm"] * 18]], body, [[]], devices))
     assert_array_equal(reading.clip, markers)
-    assert_allclose(reading.times, np.arange(12) / 100)
+    assert_allclose(reading.times, np.arange(7, 19) / 100)
     assert reading.names == tuple(names)
 
 
