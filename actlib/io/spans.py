@@ -1,45 +1,40 @@
-"""Tables that mark when actions happen: plain CSV, and the exports of ELAN and BORIS."""
+"""Tables that mark when actions happen: plain CSV, and the exports of ELAN, BORIS and Audacity."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate
+from math import inf, isnan
 from pathlib import Path
 from typing import NamedTuple
 
 from actlib.errors import InputError, Option, naming
-from actlib.io.files import FilePath, read_bytes
-from actlib.io.tables import PREAMBLE, Row, align, folded, is_missing, numbers, read_rows
+from actlib.io.cells import LABEL, UNITS, Cells, find_columns, folded, is_missing, to_number
+from actlib.io.files import FilePath, read_text
+from actlib.io.table import Table, read_table
 from actlib.parameters import one_of, optional
 
-# The headers of each column, as patterns for their lower-case letters. The first found is used.
+# What each column may be called, the surest first.
 _COLUMNS = {
-    "label": ["behaviou?r", "(label|action|class|activity|gesture|exercise|annotation)(name)?s?"],
-    "file": [
-        "(file|recording|take|clip|video)(name|path)?|path",
-        "filepath",
-        "mediafile(name|path)?",
-    ],
-    "observation": ["observationid"],
-    "subject": ["(subject|person|participant|performer|actor)(id|name|no|number)?"],
-    "tier": ["tier(name)?"],
-    "status": ["status", "behaviou?rtype"],
-    "fps": ["fps(frames)?"],
+    "file": ("(file|recording|take|clip|video)(name|path)?|path", "mediafile(name|path)?"),
+    "observation": ("observationid",),
+    "subject": ("(subject|person|participant|performer|actor)(id|name|no|number)?",),
+    "tier": ("tier(name)?",),
+    "status": ("status", "behaviou?rtype"),
+    "fps": ("fps(frames)?",),
+    "offset": ("timeoffsets",),
+    "videos": ("source",),
+    "lengths": ("mediadurations",),
 }
-_TIMES = {
-    "start": "start|begin|onset|from|first",
-    "end": "end|stop|offset|to|last",
-    "duration": "duration",
-    "time": "time",
-}
-_UNITS = {
-    "s": "s|secs?|seconds?|ssmsec|hhmmssms",
-    "ms": "ms|msec|milliseconds?",
-    "frames": "frames?",
-    "": "",
-}
-_CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)")
-_ELAN_TIME = re.compile("(Begin Time|End Time|Duration) - ")
-_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_START, _END = "start|begin|onset|from|first", "end|stop|offset|to|last"
+# A table has a start and an end, a start and a duration, or one time for each event.
+_TIMES = ((_START, _END), (_START, "duration"), ("time", "time"))
+_FRAMES = "frames?"
+# The forms of a time in a table without a header, and the unit of each.
+_FORMS = {r"(\d+:)+\d\d([.,]\d+)?": "s", r"\d+[.,]\d+": "s", r"\d+": "ms"}
+# ELAN's lines about the media, and Audacity's about a label's frequencies.
+_ASIDE = re.compile(r'^("#file:|\\\t).*', re.MULTILINE)
+_ELAN_OWN, _ELAN_ID = re.compile(r"(Begin Time|End Time|Duration) - |File( Path)?$|$"), r" \[a\d+]$"
 
 
 class Mark(NamedTuple):
@@ -48,8 +43,8 @@ class Mark(NamedTuple):
     Attributes
     ----------
     start, end : float
-        In seconds, or if ``in_frames`` the first and last frame, counted from 0. They are equal
-        for a point event.
+        In seconds, or if ``in_frames`` the file's numbers of the first and last frame. They are
+        equal for a point event.
     label : str
     names : tuple of str
         What the table calls the recording: its file, and BORIS's observation.
@@ -73,7 +68,8 @@ def read_spans(path: FilePath, unit: str | None = None, tier: str | None = None)
 
     It may be a CSV file with the columns start, end (or duration) and label, and perhaps file and
     subject; ELAN's tab-delimited text, with a row for each annotation or a column for each tier;
-    or BORIS's aggregated or tabular events. A time is a number, or a clock time such as 1:02.5.
+    BORIS's aggregated or tabular events; or Audacity's labels. A time is a number, or a clock time
+    such as 1:02.5. BORIS's times are moved onto the clock of the video that shows them.
 
     Parameters
     ----------
@@ -90,185 +86,160 @@ def read_spans(path: FilePath, unit: str | None = None, tier: str | None = None)
     """
     optional(one_of("s", "ms", "frames")).check(unit=unit)
     with naming(path):
-        rows = read_rows(read_bytes(Path(path)), _expected)
-        header, rows = _find_header(rows)
-        marks = list(_marks(header, rows, unit))
-        if not marks:
-            raise ValueError("it marks no actions.")
-        chosen, spellings = _one_tier(marks, tier), dict[str, str]()
-        for mark in chosen:
+        table = read_table(_ASIDE.sub("", read_text(Path(path))), _time_columns, ragged=True)
+        table = table.filled()
+        if not table.header:
+            table = replace(table, header=_implied_header(table))
+        marks = _one_tier(list(_marks(table, unit or "s")), tier)
+        spellings: dict[str, str] = {}
+        for mark in marks:
             if (other := spellings.setdefault(folded(mark.label), mark.label)) != mark.label:
                 raise ValueError(f"{other!r} and {mark.label!r} differ only in case. Use one.")
-        return chosen
+        return marks
 
 
-def _word(cell: str) -> str:
-    return re.sub(r"[\W_]", "", folded(cell))
+def _time_column(header: Cells, name: str) -> tuple[int, str] | None:
+    """The column of this ``name``, and the pattern of the unit that it names or ""."""
+    for unit in (*UNITS, _FRAMES, ""):
+        if found := find_columns(header, f"t?({name})(time)?(in)?({unit})|({unit}|time)({name})"):
+            return found[0], unit
+    return None
 
 
-def _is_time(cell: str) -> bool:
-    return bool(_CLOCK.fullmatch(cell) or _NUMBER.fullmatch(cell))
+def _time_columns(header: Cells) -> dict[str, tuple[int, str]]:
+    """The one or two columns of times, by name. There are none if the row is no header."""
+    for names in _TIMES:
+        found = {name: column for name in names if (column := _time_column(header, name))}
+        if len(found) == 2 or ("time" in found and find_columns(header, *LABEL)):
+            return found
+    return {}
 
 
-def _expected(cell: str) -> int:
-    """How many words of a cell make sense, which tells the right separator."""
-    # A whole number could be half of one with a decimal comma, so it does not count.
-    timed = _CLOCK.fullmatch(cell) or (_NUMBER.fullmatch(cell) and not cell.isdecimal())
-    return len(cell.split()) * bool(timed or _time_columns([cell]) or _named_columns([cell]))
+def _implied_header(table: Table) -> Cells:
+    """Name the columns of the exports that have no header.
 
-
-def _named_columns(header: list[str]) -> dict[str, int]:
-    words, columns = list(map(_word, header)), dict[str, int]()
-    for role, patterns in _COLUMNS.items():
-        for pattern in patterns:
-            found = [n for n, word in enumerate(words) if re.fullmatch(pattern, word)]
-            if role == "label" and role not in columns and len(found) > 1:
-                raise ValueError(
-                    f"{header[found[0]]!r} and {header[found[1]]!r} could both be the label."
-                )
-            if found:
-                columns.setdefault(role, found[0])
-    return columns
-
-
-def _time_columns(header: list[str]) -> dict[str, list[tuple[int, str]]]:
-    """For each of the times that there are, its columns and their units, the best first."""
-    columns: dict[str, list[tuple[int, str]]] = {}
-    for role, name in _TIMES.items():
-        for unit, spelling in _UNITS.items():
-            pattern = f"t?({name})(time)?(in)?({spelling})|({spelling}|time)({name})"
-            for number, cell in enumerate(header):
-                if re.fullmatch(pattern, _word(cell)):
-                    columns.setdefault(role, []).append((number, unit))
-    return columns
-
-
-def _find_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """The names of the columns, and the rows below them."""
-    for number, (_, cells) in enumerate(rows[:PREAMBLE]):
-        times = set(_time_columns(cells))
-        if ("start" in times and times & {"end", "duration"}) or (
-            "time" in times and "label" in _named_columns(cells)
-        ):
-            header, body = (
-                cells[: _filled(cells)],
-                rows[number + 1 :],
-            )
-            break
-    else:
-        # ELAN can start with comments that name the media files.
-        body = [row for row in rows if not row.cells[0].startswith("#")] or rows
-        header = _elan_header(max((row.cells for row in body), key=_filled))
-    for row in body:
-        # Cells left off the end of a row are blank.
-        row.cells.extend([""] * min(len(header) - len(row.cells), 32))
-    align(body, len(header))
-    return header, body
-
-
-def _filled(cells: list[str]) -> int:
-    """The number of cells up to the last that is not blank."""
-    return max(n for n, cell in enumerate(cells) if cell) + 1
-
-
-def _elan_header(cells: list[str]) -> list[str]:
-    """Name the columns of ELAN's export, which has no header.
-
-    They are the tier, perhaps the participant, the begin, the end and perhaps the duration in each
-    of up to four formats, the annotation, and perhaps the file's name and path.
+    Audacity's are the start, the end and the label. ELAN's are the tier, perhaps the participant,
+    the begin, the end and perhaps the duration in each of up to four forms, the annotation, and
+    perhaps the file's name and path.
     """
-    cells = cells[: _filled(cells)]
-    label = max(n for n, cell in enumerate(cells) if n == 0 or not cell.lower().endswith(".eaf"))
-    if _is_time(cells[label]) and not cells[label].isdecimal():  # Every annotation is empty.
-        cells, label = [*cells[: label + 1], ""], label + 1
-    for form, unit in ((_CLOCK, "s"), (r"\d+\.\d+", "s"), (r"\d+", "ms")):
-        found = [n for n in range(1, label) if re.fullmatch(form, cells[n])]
+    cells = list(max(table.cells, key=lambda row: sum(map(bool, row))))
+    forms = [next((x for x in _FORMS if re.fullmatch(x, cell)), "") for cell in cells]
+    if table.separator == "\t" and len(cells) > 2 and all(forms[:2]) and not any(cells[3:]):
+        return "start", "end", "label"
+    label = max(n for n, x in enumerate(cells) if n == 0 or (x and not x.lower().endswith(".eaf")))
+    label += _FORMS.get(forms[label]) == "s"  # Every annotation is empty.
+    for form, unit in _FORMS.items():
+        found = [n for n in range(1, label) if forms[n] == form]
         # Among milliseconds, a first number may be the participant: the last three then add up.
         if unit == "ms" and len(found) > 2:
             begin, end, duration = (int(cells[n]) for n in found[-3:])
             found = found[-3:] if begin + duration == end else found[-2:]
         # Whole numbers in the fewest columns could be anybody's, in any unit.
-        if len(found) > 1 and not _is_time(cells[0]) and (unit == "s" or label > 3):
-            header = ["tier"] + [""] * (len(cells) - 1)
-            if found[0] > 1 and not _is_time(cells[1]):
-                header[1] = "subject"
-            header[found[0]], header[found[1]], header[label] = (
-                f"start {unit}",
-                f"end {unit}",
-                "label",
-            )
-            header[label + 1 : label + 2] = ["file"] * (len(cells) > label + 1)
-            return header
+        if len(found) > 1 and not forms[0] and (unit == "s" or label > 3):
+            names = {0: "tier", 1: "" if forms[1] else "subject", label: "label", label + 1: "file"}
+            names |= {found[0]: f"start {unit}", found[1]: f"end {unit}"}
+            return tuple(names.get(n, "") for n in range(table.width))
     raise ValueError(
         "it needs a header that names the columns start, end and label, unless it is an export of "
-        f"ELAN or BORIS. It starts {', '.join(cells)[:80]!r}."
+        f"ELAN, BORIS or Audacity. It starts {table.lines[0][:80]!r}."
     )
 
 
-def _times(rows: list[Row], column: int, unit: str) -> list[float]:
-    clocks = [_CLOCK.fullmatch(row.cells[column]) for row in rows]
-    plain = [row for row, clock in zip(rows, clocks, strict=True) if not clock]
-    for row in plain:
-        if is_missing(row.cells[column]):
-            raise ValueError(f"line {row.line}: a time is missing.")
-    if len(plain) < len(rows) and unit != "s":
-        raise ValueError(f"it has clock times where {unit} are expected.")
-    values = iter((numbers(plain, [column])[:, 0] / (1000 if unit == "ms" else 1)).tolist())
-    return [
-        3600 * int(x[1] or 0) + 60 * int(x[2]) + float(x[3].replace(",", "."))
-        if x
-        else next(values)
-        for x in clocks
-    ]
+def _read_times(table: Table, unit: str) -> tuple[list[float], list[float], bool]:
+    """Each row's start and end, and whether they are frames and not seconds."""
+    columns, times = _time_columns(table.header), []
+    named = max(own for _, own in columns.values()) or unit
+    in_frames = named in (_FRAMES, "frames")
+    for column, own in columns.values():
+        if own and (own == _FRAMES) != in_frames:
+            raise ValueError("one of its times is in frames, and the other is not.")
+        tick = UNITS.get(own or named, 1e-3 if named == "ms" else 1)
+        values, on_clock = table.times(column)
+        if on_clock and (in_frames or tick != 1):
+            raise ValueError("it has clock times where frames or a smaller unit are expected.")
+        times.append(values / round(1 / tick))
+    ends = times[0] + times[1] - in_frames if "duration" in columns else times[-1]
+    return times[0].tolist(), ends.tolist(), in_frames
 
 
-def _marks(header: list[str], rows: list[Row], unit: str | None) -> Iterator[tuple[str, Mark]]:
-    """Each mark, with its tier."""
-    named, timed = _named_columns(header), _time_columns(header)
-    roles = ["start", "end" if "end" in timed else "duration"]
-    roles = roles if timed.keys() >= set(roles) else ["time", "time"]
-    columns, units = zip(*(timed[role][0] for role in roles), strict=True)
-    units = tuple(own or max(units) or unit or "s" for own in units)
-    if units.count("frames") == 1:
-        raise ValueError("one of its times is in frames, and the other is not.")
-    starts, ends = (_times(rows, *pair) for pair in zip(columns, units, strict=True))
-    tiers = {"": named["label"]} if "label" in named else {}
-    if _ELAN_TIME.match(header[columns[0]]):  # This export has a column for each tier.
-        others = [n for n, name in enumerate(header) if name and not _ELAN_TIME.match(name)]
-        tiers = {header[n]: n for n in others if header[n] not in ("File", "File Path")}
-    if not tiers:
+def _label_columns(table: Table) -> dict[str, int]:
+    """The column of labels under the name "", or else that of each of ELAN's tiers."""
+    header = table.header
+    if any(name.startswith("Begin Time - ") for name in header):
+        return {name: n for n, name in enumerate(header) if not _ELAN_OWN.match(name)}
+    found = find_columns(header, *LABEL)
+    if len(found) > 1:
+        raise ValueError(f"{header[found[0]]!r} and {header[found[1]]!r} could both be the label.")
+    if not found:
         raise ValueError("it has no column named label.")
+    return {"": found[0]}
 
-    begun: dict[tuple, tuple[int, float]] = {}
-    for (line, cells), start, end in zip(rows, starts, ends, strict=True):
-        cells = [" ".join(unicodedata.normalize("NFC", text).split()) for text in cells]
-        cell = dict.fromkeys(_COLUMNS, "") | {role: cells[n] for role, n in named.items()}
-        names = tuple(x for x in (cell["file"], cell["observation"]) if not is_missing(x))
+
+def _marks(table: Table, unit: str) -> Iterator[tuple[str, Mark]]:
+    """Each mark, with its tier."""
+    starts, ends, in_frames = _read_times(table, unit)
+    are_events = "time" in _time_columns(table.header)
+    tiers = {tier: table.text(column) for tier, column in _label_columns(table).items()}
+    columns = {role: table.text(table.find(*names)) for role, names in _COLUMNS.items()}
+    for title in table.above:  # BORIS 7 has its offset here.
+        if title[0] == "Time offset (s)" and len(title) > 1:
+            columns["offset"] = [title[1]] * len(table)
+    begun: dict[tuple[str, ...], tuple[int, float]] = {}
+    for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        cell = {role: column[row] for role, column in columns.items()}
         subject = "" if cell["subject"] == "No focal subject" else cell["subject"]
-        if roles[1] == "duration":
-            end += start - (units[0] == "frames")
-        key, status = (names, subject, cell["label"]), cell["status"].upper()
-        if roles[0] == "time" and status == "START" and key not in begun:
-            begun[key] = line, start
-            continue
-        if roles[0] == "time" and status in ("START", "STOP"):
-            if status == "START" or key not in begun:
-                raise ValueError(f"line {line}: START and STOP of {key[2]!r} do not alternate.")
-            start = begun.pop(key)[1]
-        if not 0 <= start <= end < float("inf"):
-            raise ValueError(f"line {line}: the span from {start:g} to {end:g} is impossible.")
-        if not cell["label"] and "" in tiers:
-            raise ValueError(f"line {line}: the label is missing.")
-        fps = float(cell["fps"].replace(",", ".")) if _NUMBER.fullmatch(cell["fps"]) else None
-        for tier, column in tiers.items():
-            if label := cells[column]:
-                mark = Mark(start, end, label, names, subject, units[0] == "frames", fps or None)
-                yield tier or cell["tier"] or subject, mark
-    for (*_, label), (line, _) in begun.items():
-        raise ValueError(f"line {line}: {label!r} has a START and no STOP.")
+        labels = {tier: re.sub(_ELAN_ID, "", column[row]) for tier, column in tiers.items()}
+        with naming(table.where(row)):
+            if isnan(start + end) or labels.get("") == "":
+                raise ValueError(f"{'a time' if isnan(start + end) else 'the label'} is missing.")
+            status = cell["status"].upper()
+            if are_events and status in ("START", "STOP"):
+                key = cell["observation"] or cell["file"], subject, *labels.values()
+                if (status == "START") == (key in begun):
+                    raise ValueError(f"START and STOP of {key[-1]!r} do not alternate.")
+                if status == "START":
+                    begun[key] = row, start
+                    continue
+                start = begun.pop(key)[1]
+            for first, last, names, fps in _in_videos(start, end, cell):
+                for tier, label in labels.items():
+                    if label:
+                        mark = Mark(first, last, label, names, subject, in_frames, fps)
+                        yield tier or cell["tier"] or subject, mark
+    for (*_, label), (row, _) in begun.items():
+        raise ValueError(f"{table.where(row)}: {label!r} has a START and no STOP.")
+
+
+def _in_videos(
+    start: float, end: float, cell: dict[str, str]
+) -> Iterator[tuple[float, float, tuple[str, ...], float | None]]:
+    """The part of a span that each video shows: its start, end, names and frame rate.
+
+    BORIS adds an offset to its clock, which runs on through the videos of the first player.
+    """
+    offset = 0 if is_missing(cell["offset"]) else to_number(cell["offset"])
+    start, end = round(start - offset, 9), round(end - offset, 9)
+    if not 0 <= start <= end < inf:
+        raise ValueError(f"the span from {start:g} to {end:g} is impossible.")
+    videos, lengths, rates = (
+        cell[x].split("|")[0].split(";") for x in ("videos", "lengths", "fps")
+    )
+    names = [tuple(x for x in (cell["file"], cell["observation"]) if not is_missing(x))]
+    if len(lengths) > 1:
+        names = [(video.removeprefix("player #1:"),) for video in videos]
+    if len(names) != len(lengths):
+        raise ValueError("its videos and their durations differ in number.")
+    edges = [0, *accumulate(map(to_number, lengths[:-1])), inf]
+    for n, own in enumerate(names):
+        begin, stop, rate = *edges[n : n + 2], rates[n % len(rates)]
+        if begin <= start < stop or start < begin < end:
+            fps = to_number(rate) if re.fullmatch(r"\d+([.,]\d+)?", rate) else None
+            yield max(start, begin) - begin, min(end, stop) - begin, own, fps or None
 
 
 def _one_tier(marks: list[tuple[str, Mark]], tier: str | None) -> list[Mark]:
+    if not marks:
+        raise ValueError("it marks no actions.")
     tiers = list(dict.fromkeys(name for name, _ in marks))
     recordings = {mark.names for _, mark in marks}
     crowded = len({(name, mark.names) for name, mark in marks}) > len(recordings)

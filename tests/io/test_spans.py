@@ -31,6 +31,20 @@ TABLES = {
         "one,63,0,25,,squat,START,1.500\none,63,0,25,,squat,STOP,3.250\n"
         "one,63,0,25,,high kick,START,62.000\none,63,0,25,,high kick,STOP,64.500"
     ),
+    "ELAN with ids": (
+        "Begin Time - ss.msec\tEnd Time - ss.msec\tmoves\n"
+        "1.5\t3.25\tsquat  [a1]\n62.0\t64.5\thigh kick  [a2]"
+    ),
+    "Audacity": "1.500000\t3.250000\tsquat\n\\\t-1.000000\t6334.5\n62.000000\t64.500000\thigh kick",
+    "BORIS with an offset": (
+        "Observation id\tTime offset (s)\tFPS (frame/s)\tBehavior\tStart (s)\tStop (s)\tComment\n"
+        "take 1\t20.000\t25.000\tsquat\t21.500\t23.250\t\n"
+        "take 1\t20.000\t25.000\thigh kick\t82.000\t84.500\t"
+    ),
+    "BORIS 7 with an offset": (
+        "Time offset (s)\t-1.0\n\nTime\tBehavior\tStatus\n0.5\tsquat\tSTART\n2.25\tsquat\tSTOP\n"
+        "61\thigh kick\tSTART\n63.5\thigh kick\tSTOP"
+    ),
     "BORIS 7": (
         "Observation id\tone\n\nMedia file(s)\n\nPlayer #1\ta.mp4\n\nTime offset (s)\t0.0\n\n"
         "Time\tMedia file path\tTotal length\tFPS\tSubject\tBehavior\tComment\tStatus\n"
@@ -62,6 +76,20 @@ def test_names_subjects_rates_and_frames(read):
     (mark,) = read("t\tAnn\t1.0\t2.0\t4\ta.eaf\t/x/a.eaf")
     assert mark[:5] == (1, 2, "4", ("a.eaf",), "Ann")
     assert read("start,end,label\n1500,3250,squat", unit="ms")[0][:3] == WANTED[0]
+
+
+def test_boris_runs_on_through_its_videos(read):
+    first = "one,player #1:a.mp4;b.mp4|player #2:c.mp4,5,60.000;30.000|90.000,25.000;50.000|10.000"
+    marks = read(
+        "Observation id,Source,Time offset (s),Media duration (s),FPS (frame/s),Behavior,Start (s),"
+        f"Stop (s)\n{first},wave,6,7\n{first},kick,64,67\n{first},squat,75,78"
+    )
+    assert [(*mark[:4], mark.fps) for mark in marks] == [
+        (1, 2, "wave", ("a.mp4",), 25),
+        (59, 60, "kick", ("a.mp4",), 25),
+        (0, 2, "kick", ("b.mp4",), 50),
+        (10, 13, "squat", ("b.mp4",), 50),
+    ]
 
 
 @pytest.mark.parametrize(
