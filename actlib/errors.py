@@ -64,11 +64,6 @@ def parts_of(error: BaseException) -> tuple[Any, ...]:
     return (str(error),)
 
 
-def advised(error: BaseException) -> set[str]:
-    """The names of the options that an exception's message advises."""
-    return {part.name for part in parts_of(error) if isinstance(part, Option)}
-
-
 def together(
     errors: Iterable[Exception], heading: str = "Several things need mending:"
 ) -> Exception:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,12 @@ from actlib.io.geometry import seen
 from actlib.io.layouts import draft_layout
 from actlib.io.reading import CLIP_SUFFIXES, POINTER, frames_of, read
 from actlib.io.records import Reading
+from actlib.io.spans import Mark
 from actlib.prepare.checks import find_doubts
-from actlib.prepare.depth import check_segmented
+from actlib.prepare.depth import PrepareDepth
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
+from actlib.stream.takes import find_takes, holds_takes, marks_of_rows, read_take
 
 #: How many clips of a folder are read, evenly spaced.
 MOST_CLIPS = {"skeleton": 2000, "depth": 200}
@@ -67,15 +69,28 @@ class Inspection:
         return int((shown - abs(np.linspace(-0.5, 0.5, len(clip)))).argmax())
 
 
+class _Settings(NamedTuple):
+    """How the clips would be prepared."""
+
+    up: str | None
+    check: bool
+    depth: PrepareDepth
+
+
 def inspect(
     path: FilePath,
     kind: str | None = None,
     *,
     pattern: str | None = None,
     up: str | None = None,
+    check: bool = True,
+    prepare_depth: PrepareDepth | None = None,
+    spans: FilePath | Sequence[FilePath] | None = None,
+    unit: str | None = None,
+    tier: str | None = None,
     **options: Any,
 ) -> Inspection:
-    """Read a clip or a folder of clips, and say what was understood and what looks wrong.
+    """Read a clip, a folder or uncut takes, and say what was understood and what looks wrong.
 
     Parameters
     ----------
@@ -86,8 +101,14 @@ def inspect(
         As for :func:`actlib.data.folder.load_folder`.
     up : str, optional
         Another up axis for the layout.
+    check : bool
+        False accepts skeletons that seem to be upside down, or to have their joints out of order.
+    prepare_depth : PrepareDepth, optional
+        What it can mend in a depth clip does not look wrong.
+    spans, unit, tier : optional
+        As for :func:`actlib.stream.load_takes`.
     **options
-        For :func:`actlib.read_depth` or :func:`actlib.read_skeleton`.
+        For :func:`actlib.read_depth` or :func:`actlib.read_skeleton`, and ``fps``.
 
     Examples
     --------
@@ -100,8 +121,19 @@ def inspect(
     """
     path, found = Path(path), Inspection()
     path.stat()
+    settings = _Settings(up, check, prepare_depth or PrepareDepth())
+    settings.depth.check_parameters()
+    if spans or (not pattern and holds_takes(path, **options)):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            try:
+                takes = find_takes(path, spans, kind, unit, tier, **options)
+            except ValueError as error:
+                return Inspection(errors=[_without_pointer(error)])
+        found.notes += [_without_pointer(InputWarning(*parts_of(x.message))) for x in caught]  # type: ignore[arg-type]
+        _add_takes(found, path, takes, settings, options)
+        return found
     if not path.is_dir() or frames_of(path):
-        _add_clips(found, {str(path): path}, kind, up, options)
+        _add_clips(found, {str(path): path}, kind, settings, options)
         if found.errors:
             found.facts += _contents(path)
         return found
@@ -113,7 +145,7 @@ def inspect(
             found.errors.append(_without_pointer(error))
             # The clips are worth describing, whatever is wrong with their labels.
             files = {x.name: x for x in list_folder(path) if x.suffix.lower() in CLIP_SUFFIXES}
-            _add_clips(found, files, kind, up, options)
+            _add_clips(found, files, kind, settings, options)
             return found
     found.doubts += [InputWarning(*parts_of(x.message)) for x in caught]  # type: ignore[arg-type]
     _add_labels(found, data)
@@ -123,18 +155,58 @@ def inspect(
                 load_folder(path, part, pattern=pattern, **options) if part != data.kind else data
             )
         files = {name: path / name for name in each.clips.names}
-        _add_clips(found, files, part, up, options | {"layout": each.layout})
+        _add_clips(found, files, part, settings, options | {"layout": each.layout})
     return found
+
+
+def count_labels(data: Dataset) -> list[tuple[str, str]]:
+    """List the actions and the subjects of ``data`` with their numbers of clips, under headings."""
+    columns = {"actions": data.labels, "subjects": data.subjects}
+    return [
+        (heading, "not given" if x is None else f"{len(set(x))}: {_tally(x.tolist())}")
+        for heading, x in columns.items()
+    ]
+
+
+def _add_takes(
+    found: Inspection,
+    root: Path,
+    takes: list[tuple[dict[str, Path], list[Mark]]],
+    settings: _Settings,
+    options: dict[str, Any],
+) -> None:
+    def name_of(path: Path) -> str:
+        return path.name if path == root else path.relative_to(root).as_posix()
+
+    labels, rows = [], []
+    for files, marks in takes:
+        kind, path = max(files.items())
+        try:
+            reading = read(path, kind, **options)
+        except (ValueError, OSError):
+            continue  # It is reported with the clips below.
+        marks = marks or marks_of_rows(reading)
+        labels += [mark.label for mark in marks]
+        rows.append((name_of(path), _some(list(map(_span_text, marks))) or 'all "no action"'))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                read_take(files, marks, **options)
+        except (ValueError, OSError) as error:
+            found.doubts.append(_without_pointer(error))
+    found.facts += [("takes", str(len(takes))), ("spans", f"{len(labels)}: {_tally(labels)}"), *rows]
+    for kind in ("depth", "skeleton"):
+        if paths := {name_of(files[kind]): files[kind] for files, _ in takes if kind in files}:
+            _add_clips(found, paths, kind, settings, options)
+
+
+def _span_text(mark: Mark) -> str:
+    stretch = f"{mark.start:g} to {mark.end:g}"
+    return f"{mark.label} in frames {stretch}" if mark.in_frames else f"{mark.label} {stretch} s"
 
 
 def _add_labels(found: Inspection, data: Dataset) -> None:
     counts = Counter(data.labels.tolist())
-    subjects = "not given" if data.subjects is None else _tally(data.subjects.tolist())
-    found.facts += [
-        ("clips", str(len(data))),
-        ("actions", f"{len(counts)}: {_tally(data.labels.tolist())}"),
-        ("subjects", subjects),
-    ]
+    found.facts += [("clips", str(len(data))), *count_labels(data)]
     if data.test_fold is not None:
         tested = int((data.test_fold >= 0).sum())
         found.facts.append(("split", f"{len(data) - tested} train, {tested} test"))
@@ -148,7 +220,7 @@ def _add_clips(
     found: Inspection,
     files: dict[str, Path],
     kind: str | None,
-    up: str | None,
+    settings: _Settings,
     options: dict[str, Any],
 ) -> None:
     names = list(files)
@@ -174,7 +246,7 @@ def _add_clips(
         found.example = reading.clip if found.example is None else found.example
         try:
             with naming(name):
-                check_segmented(reading.clip)
+                settings.depth.prepare_clip(reading.clip)
         except ValueError as error:
             found.doubts.append(error)
     found.facts += [(heading, _summary(values)) for heading, values in facts.items()]
@@ -182,7 +254,7 @@ def _add_clips(
         where = f"{_some([name for name, _ in same], 3)}: " if len(files) > 1 else ""
         found.notes.append(InputWarning(where, *same[0][1].args))
     if skeletons:
-        _add_skeletons(found, skeletons, up)
+        _add_skeletons(found, skeletons, settings)
 
 
 def _facts(reading: Reading) -> dict[str, Any]:
@@ -205,12 +277,12 @@ def _facts(reading: Reading) -> dict[str, Any]:
         "people": clip.shape[1] if clip.ndim == 4 else 1,
         "joints": clip.shape[-2],
         "layout": "your own" if isinstance(layout, Layout) else layout or "not known",
-        "axes": f"{'solid' if clip.shape[-1] == 3 else 'flat'}: {values}",
+        "axes": f"{clip.shape[-1]}D: {values}",
     }
 
 
-def _add_skeletons(found: Inspection, readings: dict[str, Reading], up: str | None) -> None:
-    first = next(iter(readings.values()))
+def _add_skeletons(found: Inspection, readings: dict[str, Reading], settings: _Settings) -> None:
+    first, up = next(iter(readings.values())), settings.up
     alike = {
         name: x.clip for name, x in readings.items() if x.clip.shape[-2:] == first.clip.shape[-2:]
     }
@@ -241,7 +313,7 @@ def _add_skeletons(found: Inspection, readings: dict[str, Reading], up: str | No
         ("empty frames", str(empty or "none")),
     ]
     if first.layout is not None:
-        found.doubts += find_doubts(Clips.of(list(alike), list(alike.values())), found.layout)
+        found.doubts += find_doubts(Clips.of(list(alike), list(alike.values())), found.layout, settings.check)
 
 
 def _contents(path: Path) -> list[tuple[str, str]]:

@@ -75,7 +75,7 @@ def make_parser() -> ArgumentParser:
     _add_span_options(
         train,
         "--spans",
-        "learn from uncut recordings, whose actions this CSV, ELAN or BORIS table marks "
+        "learn from uncut recordings, whose actions this table marks: CSV, ELAN, BORIS or Audacity "
         "(default: FOLDER/spans.csv if there is one)",
     )
 
@@ -123,6 +123,7 @@ def make_parser() -> ArgumentParser:
         "--save-layout", metavar="JSON", help="write the layout, or a draft where none is known"
     )
     _add_data_options(inspect, "which kind of clip to read, where there are two")
+    _add_span_options(inspect, "--spans", "tables of spans (default: PATH/spans.csv)")
 
     for each in (evaluate, train, predict, detect):
         each.add_argument(
@@ -165,7 +166,6 @@ def _add_data_options(parser: ArgumentParser, method_help: str) -> None:
 def _add_span_options(parser: ArgumentParser, flag: str, purpose: str) -> None:
     timing = parser.add_argument_group("uncut recordings")
     timing.add_argument(flag, nargs="+", action="extend", metavar="TABLE", help=purpose)
-    timing.add_argument("--fps", type=float, help="frames a second, of files that hold no times")
     timing.add_argument(
         "--unit", choices=("s", "ms", "frames"), help="of the table's times, if its header has none"
     )
@@ -207,6 +207,7 @@ def _add_preparation_options(parser: ArgumentParser) -> None:
 
 def _add_reader_options(parser: ArgumentParser) -> None:
     reading = parser.add_argument_group("where a file leaves it open")
+    reading.add_argument("--fps", type=float, help="frames a second, whatever the files say")
     reading.add_argument("--variable", metavar="NAME", help="which array is the clip")
     reading.add_argument("--axes", help="an array's axes, such as rows,columns,frames")
     reading.add_argument("--fields", help="a joint's values: xy, xyc, xyz or xyzc")

@@ -17,7 +17,7 @@ from actlib.errors import InputError, Option, naming
 from actlib.io.atomic import replacing
 from actlib.stream import NO_ACTION, EventScores, Span, StreamRecogniser, count, score_events
 from actlib.stream.events import replay
-from actlib.stream.takes import marks_by_recording, read_take, stem
+from actlib.stream.takes import marks_by_recording, read_take
 
 _PICTURES = (".png", ".svg", ".pdf")
 _MAX_TIMELINES = 20
@@ -25,6 +25,7 @@ _MAX_TIMELINES = 20
 
 class _Result(NamedTuple):
     file: str
+    start: float
     seconds: float
     spans: list[Span]
     reported_at: list[float]
@@ -42,20 +43,19 @@ def run(arguments: Namespace) -> int:
         arguments.unit,
         arguments.tier,
     )
-    # A score must not rest on a guess at the frame rate.
-    usual_fps = None if arguments.truth else getattr(classifier, "fps_", 30.0)
+    model_fps = getattr(classifier, "fps_", None)
     results, failures = [], []
     for files in recordings:
         path = files[max(files)]
         try:
-            if arguments.truth and stem(path) not in marks:
+            take = read_take(files, marks[path], model_fps, **options)
+            if arguments.truth and not take.spans:
                 raise InputError(f"{path}: no row of ", Option("truth"), " names this recording.")
-            take = read_take(files, marks.get(stem(path), ()), arguments.fps, usual_fps, **options)
             with naming(path):
                 if arguments.live:
                     spans, when = replay(recogniser, take)
                 else:
-                    spans = recogniser.recognise(take, take.times)
+                    spans = recogniser.recognise(take)
                     when = [0.0] * len(spans)
         except (ValueError, OSError, MemoryError) as error:
             report("error", explain(error, arguments))
@@ -63,11 +63,11 @@ def run(arguments: Namespace) -> int:
             continue
         rows = [row for row, span in enumerate(spans) if span.label != NO_ACTION]
         actions, when = [spans[row] for row in rows], [when[row] for row in rows]
-        results.append(_Result(str(path), take.seconds, actions, when, list(take.spans)))
+        results.append(_Result(str(path), take.times[0], take.seconds, actions, when, list(take.spans)))
 
     scores = None
-    if arguments.truth and results:
-        _, seconds, found, reported_at, truth = zip(*results, strict=True)
+    if marked := [result for result in results if result.truth]:
+        _, _, seconds, found, reported_at, truth = zip(*marked, strict=True)
         scores = score_events(
             found, truth, sum(seconds), reported_at=reported_at if arguments.live else None
         )
@@ -138,7 +138,7 @@ def _print(
 
 def _cue(row: dict[str, Any], form: str) -> str:
     stamps = []
-    for ms in (round(1000 * row[end]) for end in ("start", "end")):
+    for ms in (max(round(1000 * row[end]), 0) for end in ("start", "end")):
         clock = f"{ms // 3600000:02}:{ms // 60000 % 60:02}:{ms // 1000 % 60:02}"
         stamps.append(f"{clock}{',' if form == 'srt' else '.'}{ms % 1000:03}")
     # Players obey <tags> and {codes}. SubRip has no escapes, so they get look-alikes there.
@@ -195,7 +195,8 @@ def _draw(results: list[_Result], path: Path) -> None:
         tracks: Any = (
             {"true": result.truth, "found": result.spans} if result.truth else result.spans
         )
-        actlib.plot.timeline(tracks, "time (s)", ax).set_xlim(0, result.seconds)
+        actlib.plot.timeline(tracks, "time (s)", ax)
+        ax.set_xlim(result.start, result.start + result.seconds)
         ax.set_title(inert(Path(result.file).name), loc="left", parse_math=False)
     picture = BytesIO()
     figure.savefig(picture, format=path.suffix[1:].lower())

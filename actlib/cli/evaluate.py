@@ -2,12 +2,14 @@
 
 import json
 import os
+import sys
 import warnings
 from argparse import Namespace
 
 import actlib
 from actlib.cli.options import load_data, make_classifier
 from actlib.cli.output import explain, inert, print_table
+from actlib.inspection import count_labels
 
 
 def run(arguments: Namespace) -> int:
@@ -17,6 +19,7 @@ def run(arguments: Namespace) -> int:
         warnings.warn(f"Using the data set {name}. For the folder, write ./{name}", stacklevel=1)
     data = load_data(name, arguments)
     classifier, extra = make_classifier(data, arguments), {}
+    print_table(count_labels(data), file=sys.stderr if arguments.json else None)
     if arguments.faults:
         table = actlib.evaluate_faults(classifier, data, arguments.protocol)
         extra = {"faults": [row._asdict() for row in table.results]}

@@ -1,19 +1,17 @@
 """``actlib inspect``."""
 
 from argparse import Namespace
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-import actlib
 from actlib.cli.arguments import METHODS
-from actlib.cli.options import depth_settings, layout_option, reader_options
+from actlib.cli.options import depth_settings, fps_option, layout_option, reader_options
 from actlib.cli.output import explain, inert, print_table, report
-from actlib.data.clip_files import read_clip
-from actlib.errors import advised, naming, together
+from actlib.errors import together
 from actlib.inspection import Inspection, inspect
 from actlib.io.layouts import layout_json
+from actlib.prepare.depth import PrepareDepth
 
 
 def run(arguments: Namespace) -> int:
@@ -23,10 +21,14 @@ def run(arguments: Namespace) -> int:
         METHODS.get(arguments.method),
         pattern=arguments.pattern,
         up=arguments.up,
+        check=not arguments.no_body_check,
+        prepare_depth=PrepareDepth(**depth_settings(arguments)),
+        spans=arguments.spans,
+        unit=arguments.unit,
+        tier=arguments.tier,
         layout=layout_option(arguments),
-        **reader_options(arguments),
+        **reader_options(arguments) | fps_option(arguments),
     )
-    found.doubts = list(_remaining(found.doubts, arguments))
     print(inert(arguments.path))
     print_table(found.facts, indent="  ")
     for title, messages in (("Notes", found.notes), ("Looks wrong", found.doubts)):
@@ -48,26 +50,6 @@ def run(arguments: Namespace) -> int:
     if arguments.plot and found.example is not None:
         _plot(found, found.example, arguments.plot)
     return int(bool(found.errors))
-
-
-def _remaining(doubts: list[Exception], arguments: Namespace) -> Iterator[Exception]:
-    """The doubts about the clips as they are read that the preparation options do not settle."""
-    settings = depth_settings(arguments)
-    depth = actlib.StacogClassifier.robust(**settings).make_features()
-    depth.check_parameters()
-    for doubt in doubts:
-        if advised(doubt) & settings.keys():
-            # The doubt starts with the clip's name: its path, or its place in the folder.
-            name = doubt.args[0].removesuffix(": ")
-            path = Path(arguments.path)
-            path = path if name == str(path) else path / name
-            try:
-                with naming(name):
-                    depth.describe_clip(read_clip(path, "depth", **reader_options(arguments)))
-            except ValueError as error:
-                yield error
-        elif not (arguments.no_body_check and advised(doubt) & {"check", "up", "joint_order"}):
-            yield doubt
 
 
 def _plot(found: Inspection, clip: np.ndarray, file: str) -> None:

@@ -12,10 +12,11 @@ import actlib
 from actlib.base import ClipClassifier
 from actlib.cli.arguments import METHODS, READER_OPTIONS
 from actlib.data.dataset import Dataset
-from actlib.errors import InputError, Option, advised
+from actlib.errors import InputError, Option
 from actlib.io.layouts import read_layout
 from actlib.io.reading import read_frame
 from actlib.models import file as model_file
+from actlib.parameters import POSITIVE, optional
 from actlib.prepare.room import empty_room
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import LAYOUTS, get_layout
@@ -25,6 +26,12 @@ def reader_options(arguments: Namespace) -> dict[str, Any]:
     """The readers' arguments that were given."""
     given = {name: getattr(arguments, name) for name in READER_OPTIONS}
     return {name: value for name, value in given.items() if value is not None}
+
+
+def fps_option(arguments: Namespace) -> dict[str, float]:
+    """The frame rate, if it was given. It is true of these files alone, so is not remembered."""
+    optional(POSITIVE).check(fps=arguments.fps)
+    return {} if arguments.fps is None else {"fps": arguments.fps}
 
 
 def open_model(arguments: Namespace) -> tuple[ClipClassifier, dict[str, Any]]:
@@ -48,7 +55,7 @@ def open_model(arguments: Namespace) -> tuple[ClipClassifier, dict[str, Any]]:
     for member in members:
         member.set_params(**settings[member.kind])
     classifier.set_params(n_jobs=arguments.jobs).check_parameters()
-    return classifier, options
+    return classifier, options | fps_option(arguments)
 
 
 def files_by_kind(files: Sequence[str], kind: str) -> dict[str, Sequence[str]]:
@@ -62,7 +69,7 @@ def files_by_kind(files: Sequence[str], kind: str) -> dict[str, Sequence[str]]:
 
 def load_data(name: str | Path, arguments: Namespace) -> Dataset:
     """Load a named data set or a folder."""
-    options = reader_options(arguments)
+    options = reader_options(arguments) | fps_option(arguments)
     if arguments.layout is not None:
         options["layout"] = layout_option(arguments)
     if arguments.pattern is not None:
@@ -131,7 +138,7 @@ def _background(path: Path, axes: str | None) -> np.ndarray:
         return empty_room(actlib.read_depth(path, axes=axes)) if frame is None else frame
     except InputError as error:
         # These two options choose within the clips' files, and never reach this one.
-        if advised(error) & {"variable", "series"}:
+        if any(isinstance(x, Option) and x.name in ("variable", "series") for x in error.args):
             cause = f"{path}: it holds several arrays or series. Save the empty room on its own."
             raise InputError(cause) from error
         raise

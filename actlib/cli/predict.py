@@ -12,10 +12,10 @@ import actlib
 from actlib.base import ClipClassifier, Descriptors
 from actlib.cli.options import files_by_kind, open_model
 from actlib.cli.output import explain, inert, print_csv, print_table, report
-from actlib.data.clip_files import read_clip
 from actlib.data.dataset import Clips
 from actlib.errors import InputError, Option
-from actlib.io.reading import clip_kinds
+from actlib.io.reading import clip_kinds, read
+from actlib.io.records import Reading
 
 _CLIPS_PER_BATCH = 64
 _DOUBTFUL = "doubtful: unlike every action that was trained on"
@@ -118,10 +118,10 @@ def _print_explanation(record: dict[str, Any]) -> None:
     print_table([("body part", "score lost without it"), *parts], indent="  ")
 
 
-def _read(file: str, kind: str, options: dict[str, Any]) -> np.ndarray:
+def _read(file: str, kind: str, options: dict[str, Any]) -> Reading:
     path = Path(file)
     path.stat()
     held = clip_kinds(path, options.get("variable"))
     if held and kind not in held and "axes" not in options:
         raise ValueError(f"{file}: it holds a {held.pop()} clip, where the model needs {kind}.")
-    return read_clip(path, kind, **options)
+    return read(path, kind, **options)

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 import actlib
-from actlib.base import ClipClassifier
 from actlib.cli.arguments import METHODS
-from actlib.cli.options import layout_option, load_data, make_classifier, reader_options
+from actlib.cli.options import fps_option, layout_option, load_data, make_classifier, reader_options
 from actlib.cli.output import inert, print_table
-from actlib.data.dataset import Dataset
+from actlib.inspection import count_labels
 from actlib.models import file as model_file
-from actlib.parameters import POSITIVE, optional
+from actlib.stream.takes import holds_takes
 
 _SUSPECTS_SHOWN = 10
 
@@ -25,17 +24,23 @@ def run(arguments: Namespace) -> int:
     output = Path(arguments.output).expanduser()
     _check_output(output, arguments.force)
     name = arguments.data
-    optional(POSITIVE).check(fps=arguments.fps)
-    if tables := arguments.spans or [x for x in [Path(name) / "spans.csv"] if x.is_file()]:
-        data, classifier = _fit_takes(tables, arguments)
+    options: dict[str, Any] = reader_options(arguments) | fps_option(arguments)
+    options["layout"] = layout_option(arguments)
+    if arguments.spans or (not arguments.pattern and holds_takes(Path(name), **options)):
+        options |= {"unit": arguments.unit, "tier": arguments.tier}
+        takes = actlib.stream.load_takes(
+            name, arguments.spans, METHODS.get(arguments.method), **options
+        )
+        data = actlib.stream.cut_takes(takes)
+        print_table(count_labels(data))
+        classifier = actlib.stream.fit_takes(make_classifier(data, arguments), takes)
     else:
         data = load_data(Path(name) if os.path.isdir(name) else name, arguments)
         if data.test_fold is not None and (data.test_fold == -1).any():
             print(f"The test part of {np.sum(data.test_fold != -1)} clips is left out.")
             data = data.subset(data.test_fold == -1)
+        print_table(count_labels(data))
         classifier = make_classifier(data, arguments).fit(data.clips, data.labels, data.subjects)
-        if arguments.fps:
-            classifier.fps_ = arguments.fps
     # A file may have appeared during training.
     _check_output(output, arguments.force)
     model_file.save(classifier, output, reader_options=reader_options(arguments))
@@ -55,16 +60,6 @@ def run(arguments: Namespace) -> int:
         print_table([header, *shown[:_SUSPECTS_SHOWN]], indent="  ")
     print(inert(f"Saved {output} ({output.stat().st_size / 1e6:.1f} MB)."))
     return 0
-
-
-def _fit_takes(tables: list[Path], arguments: Namespace) -> tuple[Dataset, ClipClassifier]:
-    options: dict[str, Any] = reader_options(arguments) | {"layout": layout_option(arguments)}
-    options |= {name: getattr(arguments, name) for name in ("fps", "unit", "tier")}
-    takes = actlib.stream.load_takes(
-        arguments.data, tables, METHODS.get(arguments.method), **options
-    )
-    data = actlib.stream.cut_takes(takes)
-    return data, actlib.stream.fit_takes(make_classifier(data, arguments), takes)
 
 
 def _check_output(path: Path, force: bool) -> None:

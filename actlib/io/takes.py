@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from actlib.errors import InputError, Option, naming
+from actlib.errors import InputError, InputWarning, Option, naming
 
 _SLOWEST, SHORTEST_STEP = 0.5, 9e-4
 #: The label of the time between actions. A classifier may learn it as one more class.
@@ -48,6 +48,8 @@ class Take:
     name : str
     layout : str or Layout, optional
         The skeleton's joints.
+    notes : tuple of InputWarning
+        What was left out, put right or assumed as its file was read.
 
     Examples
     --------
@@ -61,6 +63,7 @@ class Take:
     subject: Any = None
     name: str = "take"
     layout: Any = None
+    notes: tuple[InputWarning, ...] = ()
 
     def __post_init__(self) -> None:
         paired = isinstance(self.frames, tuple) and len(self.frames) == 2

@@ -194,8 +194,11 @@ def check_skeletons(clips: Sequence[ArrayLike], layout: str | Layout) -> list[st
     return [str(doubt) for doubt in find_doubts(clips, layout)]
 
 
-def find_doubts(clips: Sequence[Any], layout: str | Layout) -> list[Exception]:
-    """Do :func:`check_skeletons` on ``clips`` of a ``layout``, and give exceptions for its text."""
+def find_doubts(clips: Sequence[Any], layout: str | Layout, check: bool = True) -> list[Exception]:
+    """Do :func:`check_skeletons` on ``clips`` of a ``layout``, and give exceptions for its text.
+
+    Without ``check``, only a clip that cannot be used at all is reported.
+    """
     layout, names = get_layout(layout), getattr(clips, "names", None)
     unusable, found = [], []
     for row in _spaced(len(clips)).tolist():
@@ -204,7 +207,7 @@ def find_doubts(clips: Sequence[Any], layout: str | Layout) -> list[Exception]:
                 found.append(survey(mend(clips[row], layout, ("lost", "aspect")), layout))
         except (ValueError, OSError) as error:
             unusable.append(error)
-    return [*unusable[:1], *(_review(stack(found), layout) if found else [])]
+    return [*unusable[:1], *(_review(stack(found), layout) if found and check else [])]
 
 
 def stack(surveys: Sequence[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:

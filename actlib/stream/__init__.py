@@ -8,7 +8,7 @@ from actlib.stream.events import EventScores, evaluate_takes, score_events
 from actlib.stream.recogniser import StreamRecogniser
 from actlib.stream.spans import NO_ACTION, Span, count, join
 from actlib.stream.takes import Take, load_takes
-from actlib.stream.training import cut_takes, fit_takes, idle_clips
+from actlib.stream.training import cut_takes, fit_takes
 
 __all__ = [
     "NO_ACTION",
@@ -20,7 +20,6 @@ __all__ = [
     "cut_takes",
     "evaluate_takes",
     "fit_takes",
-    "idle_clips",
     "join",
     "load_takes",
     "score_events",

@@ -167,7 +167,7 @@ def evaluate_takes(
     for take in takes:
         with naming(take.name):
             spans, times = (
-                replay(recogniser, take) if live else (recogniser.recognise(take, take.times), [])
+                replay(recogniser, take) if live else (recogniser.recognise(take), [])
             )
         found.append(spans)
         when.append(times)

@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from actlib.base import ClipClassifier
 from actlib.errors import InputError
+from actlib.io.takes import Take
 from actlib.parameters import number, optional, several
 from actlib.stream.clock import Clock
 from actlib.stream.decoding import Candidate, Decoder
@@ -64,11 +65,10 @@ class StreamRecogniser:
 
     Notes
     -----
-    Clips do not say how fast they were recorded. Unless the classifier has the attribute ``fps_``,
-    as :func:`~actlib.stream.fit_takes` leaves it, the stream is decoded under up to three guesses
-    at that rate, and the one that has gained most so far is reported. Where you know the rate, set
-    ``classifier.fps_`` to it after ``fit``, which is surer and quicker. Each guess is also tried
-    for a slow person.
+    A classifier keeps its training clips' frame rate as ``fps_``, where their files, their data set
+    or ``fit(..., fps=)`` gave one. That is surer and quicker. Without it, the stream is decoded
+    under up to three guesses at that rate, and the one that has gained most so far is reported.
+    Each guess is also tried for a slow person.
 
     Examples
     --------
@@ -166,10 +166,10 @@ class StreamRecogniser:
 
         Parameters
         ----------
-        frames : iterable of frames
+        frames : Take, or iterable of frames
             As for :meth:`feed`. They are read one at a time, so a generator needs little memory.
         times : iterable of float, optional
-            Each frame's time in seconds.
+            Each frame's time in seconds. By default a take's own, or else 1 / fps apart, from 0.
 
         Returns
         -------
@@ -177,6 +177,8 @@ class StreamRecogniser:
             They cover the recording: one for each repetition, and "no action" between them.
         """
         self.reset()
+        if times is None and isinstance(frames, Take):
+            times = frames.times
         timed = ((f, None) for f in frames) if times is None else zip(frames, times, strict=True)
         spans: list[Span] = []
         for frame, time in timed:

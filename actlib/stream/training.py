@@ -5,12 +5,11 @@ from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from actlib.base import ClipClassifier
 from actlib.data.dataset import Clips, Dataset
 from actlib.errors import InputError
-from actlib.stream.clock import frame_rate
+from actlib.io.records import Reading
 from actlib.stream.spans import NO_ACTION, Span
 from actlib.stream.takes import Take
 from actlib.stream.windows import MIN_FRAMES
@@ -20,33 +19,6 @@ Classifier = TypeVar("Classifier", bound=ClipClassifier)
 _EDGE = 0.25
 # A take gives at most this many clips of gaps for each marked action.
 _GAPS_AN_ACTION = 2
-
-
-def idle_clips(
-    frames: ArrayLike, times: ArrayLike, actions: Iterable[tuple[float, float]], length: float = 1.2
-) -> list[np.ndarray]:
-    """Cut what lies between a recording's actions into clips, to train on as "no action".
-
-    :func:`fit_takes` does this and the training in one step.
-
-    Parameters
-    ----------
-    frames : array whose first axis is the frame
-    times : array of shape (frames,)
-        In seconds.
-    actions : (start, end) pairs
-        In seconds.
-    length : float
-        The seconds in a clip.
-    """
-    frames, times = np.asarray(frames), np.asarray(times, float)
-    if times.shape != frames.shape[:1] or not length > 0:
-        raise InputError("Give one time for each frame, and a length above 0.")
-    if len(times) >= MIN_FRAMES:
-        frame_rate(np.diff(times), MIN_FRAMES / length)
-    busy = _busy(times, actions)
-    pieces = np.split(np.arange(len(times)), np.flatnonzero(np.diff(times // length)) + 1)
-    return [frames[rows] for rows in pieces if len(rows) >= MIN_FRAMES and not busy[rows].any()]
 
 
 def _busy(times: np.ndarray, actions: Iterable[Sequence[Any]]) -> np.ndarray:
@@ -83,7 +55,8 @@ def cut_takes(takes: Sequence[Take], gaps: bool = True) -> Dataset:
     Returns
     -------
     Dataset
-        It has subjects if every take names one.
+        Each clip has its take's frame rate. There are subjects if every take with spans names one.
+        A take with neither counts as a subject of its own.
     """
     for take in takes:
         for start, end, label, _ in take.spans:
@@ -100,17 +73,24 @@ def cut_takes(takes: Sequence[Take], gaps: bool = True) -> Dataset:
     kinds = {_kind(take) for take in takes}
     if len(kinds) > 1:
         raise InputError(f"The takes are of different kinds: {', '.join(sorted(kinds))}.")
+    rates = {take: take.rate for take in takes}
+    # A take with no rows in its table cannot say who is in it.
+    subjects = {x: x.name if x.subject is None and not x.spans else x.subject for x in takes}
     return Dataset(
         f"{len(takes)} uncut take(s)",
         kinds.pop(),
         Clips(
             [f"{take.name}, {span.start:.1f} to {span.end:.1f} s" for take, span in cuts],
-            [partial(take.clip, span.start, span.end) for take, span in cuts],
+            [partial(_cut, take, span, rates[take]) for take, span in cuts],
         ),
         np.array([span.label for _, span in cuts]),
-        None if any(x.subject is None for x in takes) else np.array([x.subject for x, _ in cuts]),
+        None if None in subjects.values() else np.array([subjects[x] for x, _ in cuts]),
         layout=takes[0].layout,
     )
+
+
+def _cut(take: Take, span: Span, rate: float) -> Reading:
+    return Reading(take.clip(span.start, span.end), _kind(take), rate=rate)
 
 
 def _kind(take: Take) -> str:

@@ -3,7 +3,7 @@ import pytest
 
 import actlib
 from actlib.data.synthetic import skeleton_clip
-from actlib.stream import NO_ACTION, Take, cut_takes, evaluate_takes, fit_takes, idle_clips
+from actlib.stream import NO_ACTION, Take, cut_takes, evaluate_takes, fit_takes
 
 
 def workout(subject):
@@ -48,10 +48,3 @@ def test_clips_are_the_marked_frames_and_gaps_hold_little_of_them():
 def test_marks_that_cannot_be_learned_from(times, spans, cause):
     with pytest.raises(ValueError, match=cause):
         cut_takes([Take(np.ones((90, 20, 3)), times, spans)])
-
-
-def test_idle_clips_avoid_the_actions():
-    clips = idle_clips(np.arange(42), np.arange(42) / 10, [(1.2, 2.1)], length=1)
-    assert [clip.tolist() for clip in clips] == [list(range(10)), list(range(30, 40))]
-    with pytest.raises(ValueError, match="not in seconds"):
-        idle_clips(np.arange(42), np.arange(42) * 33, [])
