@@ -193,7 +193,11 @@ def _add_takes(
                 read_take(files, marks, **options)
         except (ValueError, OSError) as error:
             found.doubts.append(_without_pointer(error))
-    found.facts += [("takes", str(len(takes))), ("spans", f"{len(labels)}: {_tally(labels)}"), *rows]
+    found.facts += [
+        ("takes", str(len(takes))),
+        ("spans", f"{len(labels)}: {_tally(labels)}"),
+        *rows,
+    ]
     for kind in ("depth", "skeleton"):
         if paths := {name_of(files[kind]): files[kind] for files, _ in takes if kind in files}:
             _add_clips(found, paths, kind, settings, options)
@@ -313,7 +317,9 @@ def _add_skeletons(found: Inspection, readings: dict[str, Reading], settings: _S
         ("empty frames", str(empty or "none")),
     ]
     if first.layout is not None:
-        found.doubts += find_doubts(Clips.of(list(alike), list(alike.values())), found.layout, settings.check)
+        found.doubts += find_doubts(
+            Clips.of(list(alike), list(alike.values())), found.layout, settings.check
+        )
 
 
 def _contents(path: Path) -> list[tuple[str, str]]:

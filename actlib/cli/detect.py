@@ -63,7 +63,9 @@ def run(arguments: Namespace) -> int:
             continue
         rows = [row for row, span in enumerate(spans) if span.label != NO_ACTION]
         actions, when = [spans[row] for row in rows], [when[row] for row in rows]
-        results.append(_Result(str(path), take.times[0], take.seconds, actions, when, list(take.spans)))
+        results.append(
+            _Result(str(path), take.times[0], take.seconds, actions, when, list(take.spans))
+        )
 
     scores = None
     if marked := [result for result in results if result.truth]:

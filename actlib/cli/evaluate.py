@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import warnings
 from argparse import Namespace
 
@@ -19,7 +18,6 @@ def run(arguments: Namespace) -> int:
         warnings.warn(f"Using the data set {name}. For the folder, write ./{name}", stacklevel=1)
     data = load_data(name, arguments)
     classifier, extra = make_classifier(data, arguments), {}
-    print_table(count_labels(data), file=sys.stderr if arguments.json else None)
     if arguments.faults:
         table = actlib.evaluate_faults(classifier, data, arguments.protocol)
         extra = {"faults": [row._asdict() for row in table.results]}
@@ -27,6 +25,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps(result.to_dict() | extra))
         return 0
+    print_table(count_labels(data))
     print(inert(result.title))
     print_table(result.rows(lambda error: explain(error, arguments)), indent="  ")
     if arguments.per_class:

@@ -7,7 +7,7 @@ import unicodedata
 from argparse import Namespace
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, TextIO
+from typing import Any
 
 from actlib.cli.arguments import RENAMED
 from actlib.errors import Message, Option, parts_of
@@ -48,13 +48,15 @@ def _spell(option: Option, arguments: Namespace) -> str:
     return " ".join([flag, *map(str, value)]) if isinstance(value, tuple) else f"{flag}={value}"
 
 
-def print_table(rows: Sequence[Sequence[object]], indent: str = "", file: TextIO | None = None) -> None:
+def print_table(
+    rows: Sequence[Sequence[object]], indent: str = ""
+) -> None:
     """Print rows in aligned columns."""
     cells = [[inert(value) for value in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         padded = (cell + " " * (n - _width(cell)) for cell, n in zip(row, widths, strict=True))
-        print(indent + "  ".join(padded).rstrip(), file=file)
+        print(indent + "  ".join(padded).rstrip())
 
 
 def print_csv(rows: Sequence[Sequence[Any]]) -> None:

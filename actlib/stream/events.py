@@ -166,9 +166,7 @@ def evaluate_takes(
     found, when, truth, seconds = [], [], [], 0.0
     for take in takes:
         with naming(take.name):
-            spans, times = (
-                replay(recogniser, take) if live else (recogniser.recognise(take), [])
-            )
+            spans, times = replay(recogniser, take) if live else (recogniser.recognise(take), [])
         found.append(spans)
         when.append(times)
         truth.append(take.spans)

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -101,7 +101,7 @@ def path_key(name: FilePath) -> Key:
 
 def _shared(key: Key, other: Key) -> int:
     """How many parts two paths have in common at their ends."""
-    return len(os.path.commonprefix([key, other]))
+    return sum(takewhile(bool, map(str.__eq__, key, other)))
 
 
 def marks_by_recording(
@@ -124,6 +124,7 @@ def marks_by_recording(
     by_stem: dict[str, dict[Key, Path]] = {}
     for path, key in keys.items():
         by_stem.setdefault(key[0], {})[key] = path
+    only = list(keys.values()) if len(set(keys.values())) == len(tables) == 1 else []
     named: dict[Key, list[Mark]] = {}
     strays: dict[Key, str] = {}
     for table in tables:
@@ -133,8 +134,7 @@ def marks_by_recording(
             # The name "take.1" may have no suffix.
             names = [path_key(name + suffix) for name in mark.names for suffix in (".x", "")]
             names += [path_key(os.path.abspath(table))] * alone
-            if len(set(keys.values())) == len(tables) == 1 and not mark.names:
-                names += keys.values()
+            names += [] if mark.names else only
             name = next((x for x in names if x[0] in by_stem), names[0] if names else ("",))
             named.setdefault(name, []).append(mark)
             strays[name] = (
@@ -157,9 +157,10 @@ def marks_by_recording(
 
 
 def _closest(key: Key, others: list[Key]) -> Key | None:
-    """The one of ``others`` that ends most like ``key``. Of equals, one with no part that differs."""
+    """The one of ``others`` that ends most like ``key``. Of equals, one that fits whole."""
     fits = {other: (_shared(key, other), key[: len(other)] == other) for other in others}
-    best = [other for other in others if fits[other] == max(fits.values())]
+    most = max(fits.values(), default=None)
+    best = [other for other in others if fits[other] == most]
     if len(best) > 1:
         name, first, second = ("/".join(x[2::-1]) for x in (key, *best[:2]))
         raise InputError(

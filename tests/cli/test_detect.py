@@ -10,6 +10,7 @@ from PIL import Image
 import actlib
 from actlib.cli import main
 from actlib.data.synthetic import make_dataset
+from actlib.stream import NO_ACTION, StreamRecogniser, load_takes
 
 SQUAT = "=<b>squat\x1b"
 
@@ -37,8 +38,8 @@ def write_table(path, rows):
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("takes")
     write_table(home / "spans.csv", [row for n in (1, 2, 3) for row in write_take(home, n)])
-    write_table(home / "truth.csv", write_take(home, 4))
     assert main(["train", str(home), "--fps", "20", "-o", str(home / "model")]) == 0
+    write_table(home / "truth.csv", write_take(home, 4))
     return home
 
 
@@ -103,7 +104,7 @@ def test_refusals(run, line, cause):
 
 def test_a_table_in_frames_that_is_named_after_its_recording(home, tmp_path):
     (tmp_path / "s2.txt").write_text("first frame\tlast frame\taction\n40\t79\tsquat")
-    (take,) = actlib.stream.load_takes(home, tmp_path / "s2.txt", fps=20)
+    (take,) = load_takes(home, tmp_path / "s2.txt", fps=20)
     assert np.array_equal(take.clip(*take.spans[0][:2]), np.load(home / "s2.npy")[40:80])
 
 
@@ -114,3 +115,73 @@ def test_fusion_from_uncut_pairs(run, tmp_path):
     assert "FusionClassifier" in run(f"train {tmp_path} --fps 20 -o {tmp_path}/model").out
     pair = f"{tmp_path}/depth/s1.npy {tmp_path}/skeleton/s1.npy"
     assert "squat\\x1b 3, kick 1" in run(f"detect {tmp_path}/model {pair}").out
+
+
+def write_joints(path, clip, **columns):
+    """Save a table of joints, with these columns in front."""
+    header = [*columns, *(f"j{joint}_{axis}" for joint in range(20) for axis in "xyz")]
+    rows = zip(*columns.values(), *clip.reshape(len(clip), -1).round(4).T, strict=True)
+    path.parent.mkdir(exist_ok=True)
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+
+
+def starts_of(printed):
+    return [span["start"] for span in json.loads(printed.out)["recordings"][0]["spans"]]
+
+
+def test_results_are_on_the_clock_of_a_file_that_starts_late_and_skips(run, tmp_path):
+    frames = np.arange(200) + 300 + 100 * (np.arange(200) >= 40)
+    write_joints(tmp_path / "a.csv", np.load("s4.npy"), frame=frames, time_s=frames / 20)
+    line = f"detect model {tmp_path}/a.csv"
+    starts = starts_of(run(f"{line} --json"))
+    assert starts == pytest.approx([15, 22, 24, 26], abs=0.6)
+    assert re.match(r"1\n00:00:15,", run(f"{line} --srt").out)
+    run(f"{line} --timeline {tmp_path}/t.svg")
+    assert "<!-- 26 -->" in (tmp_path / "t.svg").read_text("utf-8")
+    assert starts_of(run(f"{line} --json --fps 25"))[0] == pytest.approx(12, abs=0.6)
+
+    (tmp_path / "a.txt").write_text("start_frame,end_frame,label\n440,479,squat")
+    (take,) = load_takes(tmp_path / "a.csv", tmp_path / "a.txt")
+    assert take.spans[0][:2] == pytest.approx((22, 23.95))
+    spans = StreamRecogniser(actlib.load("model")).recognise(take)
+    assert [x.start for x in spans if x.label != NO_ACTION] == pytest.approx(starts, abs=1e-3)
+
+
+def test_a_model_without_a_rate_asks_for_one(run, tmp_path):
+    data = make_dataset("skeleton", subjects=2, takes=1, actions=["kick", "squat"])
+    actlib.save(actlib.SkeletonClassifier().fit(list(data.clips), data.labels), tmp_path / "m")
+    assert "--fps" in run(f"detect {tmp_path}/m s4.npy", 1).err
+
+
+def test_recordings_of_one_name_are_told_apart_by_their_folders(run, tmp_path):
+    for folder in "abc":
+        (tmp_path / folder).mkdir()
+        np.save(tmp_path / folder / "take.npy", np.load("s4.npy"))
+    rows = [["a/take.mp4", 1, 0, 2, "kick"], ["C:\\videos\\b\\take.mp4", 2, 2, 4, SQUAT]]
+    write_table(tmp_path / "spans.csv", rows)
+    with pytest.warns(UserWarning, match='c.take.npy: .*all "no action"'):
+        takes = load_takes(tmp_path, fps=20)
+    assert [[span.label for span in take.spans] for take in takes] == [["kick"], [SQUAT], []]
+    shown = re.sub(" +", " ", run(f"inspect {tmp_path} --fps 20").out)
+    assert "a/take.npy kick 0 to 2 s" in shown and 'c/take.npy all "no action"' in shown
+    printed = run(f"train {tmp_path} --fps 20 -o {tmp_path}/m").out
+    assert re.search(r"actions +3: kick \(1\).*\nsubjects +3: 1 ", printed)
+
+    line = f"detect model --fps 20 --json --truth {tmp_path}/spans.csv -- {tmp_path}"
+    scores = json.loads(run(f"{line}/b/take.npy").out)["scores"]
+    assert (scores["found"], scores["missed"]) == (1, 0)
+    assert "could be" in run(f"{line}/c/take.npy", 1).err
+    write_table(tmp_path / "spans.csv", [["take", 1, 0, 2, "kick"]])
+    assert "could be" in run(f"{line}/a/take.npy {tmp_path}/b/take.npy", 1).err
+
+
+def test_a_table_with_a_label_on_each_row_is_a_take(run, tmp_path):
+    labels = ["kick"] * 40 + ["squat"] * 120 + [""] * 40
+    for n in (1, 2):
+        write_joints(tmp_path / "set" / f"{n}.csv", np.load(f"s{n}.npy"), label=labels)
+    shown = run(f"inspect {tmp_path}/set/1.csv").out
+    assert "kick in frames 0 to 39, squat in frames 40 to 159" in shown
+    assert "kick (2), squat (2)" in run(f"train {tmp_path}/set --fps 20 -o {tmp_path}/m").out
+    scores = json.loads(run(f"detect model {tmp_path}/set/1.csv --json").out)["scores"]
+    assert scores["found"] + scores["missed"] == 2 and scores["found"] == 1
