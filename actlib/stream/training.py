@@ -129,5 +129,4 @@ def fit_takes(classifier: Classifier, takes: Sequence[Take]) -> Classifier:
     usable = (data.labels != NO_ACTION) | ~np.isin(np.arange(len(data)), list(described.errors))
     subjects = None if data.subjects is None else data.subjects[usable]
     classifier.fit(described[usable], data.labels[usable], subjects)
-    classifier.fps_ = float(np.median([take.rate for take in takes]))
     return classifier

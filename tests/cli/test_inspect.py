@@ -69,7 +69,7 @@ def test_a_folder_is_summed_up_and_every_bad_file_named(run, tmp_path, data):
 def test_a_file_that_is_no_clip_is_shown_as_text(run, tmp_path):
     (tmp_path / "a.csv").write_text("name\x1b[2J,age\nAnn,7\n")
     status, out, err = run("inspect a.csv")
-    assert status == 1 and "name\\x1b[2J,age" in out and "no row of coordinates" in err
+    assert status == 1 and "name\\x1b[2J,age" in out and "row of data" in err
 
 
 def test_markers_with_no_layout_train_on_a_drafted_one(run, tmp_path, data):
