@@ -48,9 +48,7 @@ def _spell(option: Option, arguments: Namespace) -> str:
     return " ".join([flag, *map(str, value)]) if isinstance(value, tuple) else f"{flag}={value}"
 
 
-def print_table(
-    rows: Sequence[Sequence[object]], indent: str = ""
-) -> None:
+def print_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
     """Print rows in aligned columns."""
     cells = [[inert(value) for value in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
