@@ -21,6 +21,7 @@ MAX_PEOPLE = 20
 #: DEFLATE cannot shrink anything by more than this, so a header that claims more is false.
 MAX_INFLATION = 1032
 
+_NUMBER = re.compile(r"(\d{9,}\.\d+|\d+)")
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r"}
 
 
@@ -76,14 +77,16 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 def natural_order(path: Path) -> tuple[list[str | Decimal], str]:
     """A sort key that puts frame2 before frame10, and Unix times with fractions in order."""
-    parts = re.split(r"(\d{9,}\.\d+|\d+)", path.name.casefold())
-    return [Decimal(part) if odd % 2 else part for odd, part in enumerate(parts)], path.name
+    parts = _NUMBER.split(path.name.casefold())
+    parts[1::2] = map(Decimal, parts[1::2])
+    return parts, path.name
 
 
-def list_folder(folder: Path) -> list[Path]:
-    """A folder's entries in natural order, without hidden and system files."""
-    entries = (entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
-    return sorted((e for e in entries if e.name.lower() not in _SYSTEM_FILES), key=natural_order)
+def list_folder(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
+    """The entries with these ``suffixes`` in natural order, without hidden and system files."""
+    names = (name for name in os.listdir(folder) if name.lower().endswith(suffixes))
+    shown = (x for x in names if not x.startswith((".", "~$")) and x.lower() not in _SYSTEM_FILES)
+    return sorted((folder / name for name in shown), key=natural_order)
 
 
 def numbered(entries: list[Path], suffixes: tuple[str, ...]) -> list[Path]:

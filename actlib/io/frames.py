@@ -11,6 +11,8 @@ from actlib.io.files import MAX_PEOPLE
 from actlib.io.geometry import mean, separation
 from actlib.io.records import Poses
 
+_JUMPS = "its body jumps from row to row, as if people took turns"
+
 
 def occurrences(labels: Iterable[Hashable]) -> np.ndarray:
     """For each label, how often it has come before."""
@@ -37,7 +39,9 @@ def assign_frames(points: np.ndarray, poses: Poses, people: int | None) -> np.nd
     if keys is not None and varies(keys):
         rows, keys = _in_time_order(keys, ids, counted, poses, people)
     elif ids is None:
-        return rows // _rows_a_frame(points[:8], np.zeros(len(rows[:8])), people)
+        # If people take turns, they do so from the first row.
+        turns = separation(points[:1], points[1:2]) > 1 and separation(points[1:], points[:-1]) > 1
+        return rows // _ask(people, _JUMPS) if turns else rows
     else:
         in_blocks = (ids[1:] != ids[:-1]).sum() < len(set(ids))
         if in_blocks and _ask(people, "its people follow each other, with no frame numbers") == 1:
@@ -88,10 +92,10 @@ def _rows_a_frame(points: np.ndarray, keys: np.ndarray, people: int | None) -> i
     moments = np.split(points, np.flatnonzero(np.diff(keys)) + 1)
     groups, most = np.array([mean(moment, 0) for moment in moments]), max(map(len, moments))
     # Nor can a group jump, or two bodies be in one place.
-    if most <= MAX_PEOPLE and separation(groups[1:], groups[:-1]) <= 1:
-        if not any(apart(lag) < 0.25 for lag in range(2, most)):
-            return most
-    return _ask(people, "its body jumps from row to row, as if people took turns")
+    is_group = most <= MAX_PEOPLE and separation(groups[1:], groups[:-1]) <= 1
+    if is_group and not any(apart(lag) < 0.25 for lag in range(2, most)):
+        return most
+    return _ask(people, _JUMPS)
 
 
 def _ask(people: int | None, cause: str) -> int:

@@ -15,8 +15,10 @@ def sample(poses: np.ndarray, most: int = _POSES) -> np.ndarray:
 
 def median(values: np.ndarray) -> float:
     """The median of the finite values, or NaN."""
-    values = values[np.isfinite(values)]
-    return float(np.median(values)) if values.size else np.nan
+    # On a few values, sorting is several times faster than np.median.
+    values = np.sort(values[np.isfinite(values)])
+    middle = len(values) // 2
+    return float(values[middle] + values[~middle]) / 2 if values.size else np.nan
 
 
 def seen(points: np.ndarray) -> np.ndarray:

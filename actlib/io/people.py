@@ -5,10 +5,9 @@ import numpy as np
 from actlib.errors import InputWarning, Option
 from actlib.io.files import MAX_PEOPLE, check_size
 from actlib.io.geometry import distance, gaps, mean, radius, seen
+from actlib.skeleton import preprocess
 
 _MAX_TRACKS = 1000
-# The most people that a classifier takes.
-_CROWD = 8
 
 
 def assign_people(
@@ -43,7 +42,8 @@ def assign_people(
 
     tracks = sorted(_join(points, frames, tracks), key=motion, reverse=True)
     kept = tracks[:most] if most else [track for track in tracks if motion(track)] or tracks
-    if not most and len(kept) > _CROWD:
+    # Brief detections must not make a clip more crowded than a classifier takes.
+    if not most and len(kept) > preprocess.MAX_PEOPLE:
         kept = [track for track in kept if len(track) > max(map(len, kept)) / 4]
     if not most and len(kept) < len(tracks):
         cause = "Bodies that never move, or only pass through a crowd, were left out. "

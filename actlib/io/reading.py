@@ -68,7 +68,7 @@ def read_skeleton(
     joint_order : "msr", "utd" or sequence of int, optional
         For each joint of the layout, its number in the file, from 0.
     people : int, optional
-        Keep at most this many people: those who move most. By default, all but ghosts.
+        Keep at most this many people: those who move most. By default, all but frozen bodies.
     series : str, optional
         In a folder with two cameras' frames, text that only the wanted ones' names have.
 
@@ -176,14 +176,23 @@ def read_frame(path: FilePath) -> np.ndarray | None:
     return None
 
 
-def frames_of(folder: Path) -> list[Path]:
-    """The files that make a folder one clip. There are none if it is not one."""
-    return [file for _, files in _folder_formats(folder) for file in files]
+def frames_of(folder: Path, kind: str | None = None) -> list[Path]:
+    """The files that make a folder one clip. There are none if it is not one.
+
+    Pictures beside a skeleton clip in a file of its own are frames only if ``kind`` is "depth".
+    """
+    frames = [file for _, files in _folder_formats(folder) for file in files]
+    if kind != "depth" and frames and frames[-1].suffix.lower() in IMAGE_SUFFIXES:
+        for file in list_folder(folder, CLIP_SUFFIXES)[:5]:
+            with suppress(ValueError, OSError):
+                read(file, "skeleton")
+                return []
+    return frames
 
 
 def clip_kinds(path: Path, variable: str | None = None) -> set[str]:
     """Which of "depth" and "skeleton" a file or folder may hold, from little more than headers."""
-    suffix = path.suffix.lower()
+    path, suffix = path.expanduser(), path.suffix.lower()
     if path.is_dir():
         return {format.kind for format, _ in _folder_formats(path)}
     if suffix not in ARRAYS:
@@ -261,19 +270,20 @@ def _read_folder(source: Source) -> tuple[str, Poses | np.ndarray, np.ndarray | 
 
 def _folder_formats(folder: Path) -> list[tuple[FolderFormat, list[Path]]]:
     """The formats in which a folder is one clip, each with its files. Those of depth are first."""
-    entries = [entry for entry in list_folder(folder) if entry.suffix]
+    folder = folder.expanduser()
     found = []
     for format in FOLDER_FORMATS:
-        files = [file for file in numbered(entries, format.suffixes) if not file.is_dir()]
+        files = numbered(list_folder(folder, format.suffixes), format.suffixes)
         kinds = []
         # A few files speak for all. One that cannot be read is named when the clip is.
         for file in files[:: len(files) // 5 + 1]:
             with suppress(ValueError, OSError), np.errstate(all="ignore"):
                 kinds.append(format.kind_of(file))
         if kinds.count(format.kind) > len(kinds) / 2:
-            found.append((format, files))
+            found.append((format, [file for file in files if not file.is_dir()]))
     frames = {file for _, files in found for file in files}
-    clips = [entry for entry in numbered(entries, CLIP_SUFFIXES) if entry not in frames]
+    others = list_folder(folder, CLIP_SUFFIXES) if found else []
+    clips = set(numbered(others, CLIP_SUFFIXES)) - frames
     # Frames outnumber the odd file of timestamps beside them. Previews do not outnumber clips.
     found = [(format, files) for format, files in found if len(files) > len(clips)]
     # Pictures beside a tracker's files are its drawings.

@@ -1,8 +1,7 @@
 """Put in order the files of a clip that is stored a frame a file."""
 
 import re
-from collections import Counter
-from itertools import pairwise
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from actlib.errors import InputError, Option
 from actlib.io.files import MAX_FRAME_FILES, check_size
 
-_NUMBER = re.compile(r"(\d+(?:\.\d+)?)")
 _CAMERA = re.compile(r"([a-z]|(cam|camera|kinect|sensor|view|device|take|clip|video)[\W_])$")
 
 
@@ -26,34 +24,26 @@ def in_series(files: list[Path], series: str | None) -> tuple[list[Path], np.nda
         files = chosen
     check_size(len(files), MAX_FRAME_FILES, "frames")
     stems = [file.stem.casefold() for file in files]
-    parts = [_NUMBER.split(stem) for stem in stems]
     # Programs write 0.1 or 0.100 for a time. Both 3.9 and 3.10 are two counters.
-    fractions = {number.partition(".")[2] for part in parts for number in part[1::2]} - {""}
-    if len(set(map(len, fractions))) > 1 and any(f[1:].endswith("0") for f in fractions):
-        parts = [re.split(r"(\d+)", stem) for stem in stems]
+    fractions = re.findall(r"\d\.(\d+)", " ".join(stems))
+    counters = len(set(map(len, fractions))) > 1 and any(x[1:].endswith("0") for x in fractions)
+    parts = [re.split(r"(\d+)" if counters else r"(\d+(?:\.\d+)?)", stem) for stem in stems]
+    named: dict[tuple[Decimal, ...], Path] = {}
     for file, part in zip(files, parts, strict=True):
-        if part[::2] != parts[0][::2]:
-            raise _two_series(files[0], file)
-    keys = [tuple(_value(number) for number in part[1::2]) for part in parts]
-    order = sorted(range(len(files)), key=keys.__getitem__)
-    for earlier, later in pairwise(order):
-        if keys[earlier] == keys[later]:
-            raise _two_series(files[earlier], files[later])
+        twin = named.setdefault(tuple(map(Decimal, part[1::2])), file)
+        if twin != file or part[::2] != parts[0][::2]:
+            raise _two_series(files[0] if twin == file else twin, file)
+    keys = sorted(named)
     counts = [len(set(column)) for column in zip(*keys, strict=True)]
     counter = len(counts) - 1 - counts[::-1].index(max(counts))
     for place, count in enumerate(counts):
         if place != counter and 1 < count <= len(files) / 2:
             # A second number of few values is a camera if it is so named, or if the rest repeats.
-            rest = Counter(key[:place] + key[place + 1 :] for key in keys)
+            rest = {key[:place] + key[place + 1 :] for key in keys}
             if len(rest) <= 0.75 * len(files) or _CAMERA.search(parts[0][2 * place]):
-                other = next(n for n, key in enumerate(keys) if key[place] != keys[0][place])
-                raise _two_series(files[0], files[other])
-    return [files[n] for n in order], np.array([float(parts[n][2 * counter + 1]) for n in order])
-
-
-def _value(number: str) -> tuple[int, str]:
-    whole, _, fraction = number.partition(".")
-    return int(whole), fraction.rstrip("0")
+                other = next(key for key in keys if key[place] != keys[0][place])
+                raise _two_series(named[keys[0]], named[other])
+    return [named[key] for key in keys], np.array([key[counter] for key in keys], float)
 
 
 def _two_series(first: Path, second: Path) -> InputError:

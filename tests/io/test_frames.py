@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from actlib import read_skeleton
 from actlib.io.reading import read
+from actlib.io.records import Poses, Source
+from actlib.io.settle import settle
 from actlib.skeleton.named_layouts import LAYOUTS
 
 NAMES = LAYOUTS["coco17"].names[:17]
@@ -24,31 +26,82 @@ def pair(coco):
     return np.stack([coco, coco[::-1] + np.array([300, 10])], axis=1)
 
 
+# The column's name and cells, then the rate and the first time.
 CLOCKS = {
-    "seconds": ("time", T / 30, 30),
-    "milliseconds": ("timestamp", 1_700_000_000_000 + 40 * T, 25),
-    "a named unit": ("time (ms)", 2 * T, 500),
-    "Windows' ticks": ("timestamp", 333_333 * T, 30),
-    "the time of day": ("time", [f"2024-05-01 10:15:{58 + t / 10:06.3f}" for t in T], 10),
-    "wrapping at a minute": ("time", (59.8 + T / 25) % 60, 25),
-    "wrapping several times": ("ms", 200 * T % 1000, 5),
-    "whole seconds": ("time", T // 5, None),
-    "a stopped clock": ("time", 0 * T, None),
-    "a counter that wraps": ("frame", (250 + T) % 256, None),
-    "names of pictures": ("frame", [f"img_{t}.jpg" for t in T], None),
-    "a constant id": ("id", 0 * T + 7, None),
-    "an id for each row": ("id", T, None),
+    "seconds": ("time", 2 + T / 30, 30, 2),
+    "Unix milliseconds": ("timestamp", 1_700_000_000_000 + 40 * T, 25, 0),
+    "Unix microseconds": ("timestamp", 1_700_000_000_000_000 + 125_000 * T, 8, 0),
+    "microseconds from the start": ("timestamp", 5_000_000 + 40_000 * T // 2, 50, 5),
+    "a named unit": ("time (ms)", 2 * T, 500, 0),
+    "3 or 30 a second": ("timestamp", 333_333 * T, None, None),
+    "wrapping at a minute": ("time", (59.8 + T / 25) % 60, 25, 59.8),
+    "wrapping several times": ("ms", (100 + 210 * T) % 1000, 1000 / 210, 0.1),
+    "whole seconds": ("time", T // 5, 5, 0),
+    "whole seconds, from part way": ("time", (T + 3) // 5, 5, 0.6),
+    "a repeated time": ("time_ms", 50 * np.where(T == 6, 5, T), 20, 0),
+    "a stopped clock": ("time", 0 * T, None, None),
+    "a counter that wraps": ("frame", (250 + T) % 256, None, None),
+    "names of pictures": ("frame", [f"img_{t}.jpg" for t in T], None, None),
+    "a constant id": ("id", 0 * T + 7, None, None),
+    "an id for each row": ("id", T, None, None),
 }
 
 
 @pytest.mark.parametrize("name", CLOCKS)
 def test_any_clock_keeps_every_frame_in_order(table, coco, name):
-    title, clock, rate = CLOCKS[name]
-    reading = read(table([[title, *JOINTS]], rows(coco, clock)))
+    title, clock, rate, start = CLOCKS[name]
+    path = table([[title, *JOINTS]], rows(coco, clock))
+    reading = read(path)
     assert_array_equal(reading.clip, coco)
     assert reading.rate == (rate and pytest.approx(rate, rel=1e-3))
     if rate:
-        assert_allclose(reading.times, T / rate, atol=1e-4)
+        assert_allclose(reading.times, start + T / rate, atol=1e-4)
+    else:
+        assert reading.times is None
+    given = read(path, fps=12)
+    assert given.rate == 12
+    assert_allclose(np.diff(given.times), 1 / 12, atol=1e-4)
+
+
+def test_a_date_counts_from_the_first_frame_and_labels_follow_their_rows(tmp_path, coco):
+    labels = np.repeat(["down", "up"], 6)
+    poses = Poses(coco[::-1], "xy", clock=(36_000 + T / 10)[::-1], labels=labels[::-1])
+    poses.loose = poses.dated = True
+    reading = settle(poses, Source(tmp_path, "skeleton"), "table")
+    assert_allclose(reading.times, T / 10, atol=1e-9)
+    assert_array_equal(reading.labels, labels)
+
+
+def test_skipped_frames_keep_their_times(table, coco):
+    numbers = np.r_[30:36, 100:106]
+    reading = read(table([["frame", *JOINTS]], rows(coco, numbers)), fps=30)
+    assert_array_equal(reading.clip, coco)
+    assert_array_equal(reading.numbers, numbers)
+    assert_allclose(reading.times, numbers / 30)
+    assert reading.rate == 30
+
+
+def test_the_rate_is_that_of_the_frames_that_were_kept(table, coco):
+    assert read(table([["frame", *JOINTS]], rows(coco, 5 * T)), fps=30).rate == pytest.approx(6)
+
+
+def test_unnamed_whole_numbers_give_no_rate(table, coco):
+    path = table(rows(coco, 5 * T))
+    reading = read(path)
+    assert reading.rate is None and "fps=" in str(reading.notes[0])
+    assert_allclose(read(path, fps=8).times, T / 8)
+
+
+def test_frame_numbers_sorted_as_text_do_not_wrap(table, coco):
+    body = sorted(rows(coco, T + 1), key=lambda row: str(row[0]))
+    assert_array_equal(read_skeleton(table([["frame", *JOINTS]], body)), coco)
+
+
+def test_a_path_may_start_at_home(table, coco, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    table([JOINTS], rows(coco))
+    assert_array_equal(read("~/clip.csv").clip, coco)
 
 
 @pytest.mark.parametrize("clock", [T / 30, T // 5, (59.8 + T / 25) % 60, T])
@@ -104,7 +157,7 @@ def test_two_people_under_a_coarse_clock(table, pair):
 @pytest.mark.parametrize("clock", [0 * T, T // 6])
 def test_rows_that_only_take_turns_need_the_option(table, pair, clock):
     path = table([["time", *JOINTS]], rows(pair.reshape(24, 17, 2), clock.repeat(2)))
-    with pytest.raises(ValueError, match=r"go round 2 people.*people=2"):
+    with pytest.raises(ValueError, match=r"took turns.*people=2"):
         read_skeleton(path)
     assert_array_equal(read_skeleton(path, people=2), pair)
 
@@ -153,6 +206,13 @@ def test_a_row_of_totals_is_no_frame(table, coco):
         read_skeleton(table([["frame", *JOINTS]], rows(coco, T), totals))
 
 
-def test_a_fast_body_under_a_coarse_clock_is_one_person(table, coco):
-    running = coco + 150 * T[:, None, None]
-    assert_array_equal(read_skeleton(table([["time", *JOINTS]], rows(running, T // 4))), running)
+def test_a_fast_body_under_a_coarse_clock_is_not_taken_for_several(table, coco):
+    header, running, leaping = (
+        [["time", *JOINTS]],
+        *(coco + x * T[:, None, None] for x in (40, 150)),
+    )
+    assert_array_equal(read_skeleton(table(header, rows(running, T // 4))), running)
+    path = table(header, rows(leaping, T // 4))
+    with pytest.raises(ValueError, match="people=1"):
+        read_skeleton(path)
+    assert_array_equal(read_skeleton(path, people=1), leaping)

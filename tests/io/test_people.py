@@ -1,4 +1,4 @@
-"""People, ghosts and new tracking numbers, in NTU's format."""
+"""People, frozen bodies and new tracking numbers, in NTU's format."""
 
 import numpy as np
 import pytest
@@ -28,23 +28,45 @@ def ntu(table):
 
 ALL = range(12)
 RNG = np.random.default_rng(0)
-GHOSTS = {
+OTHERS = {
     "brief": (lambda x: x + 1, range(3, 5)),
-    "frozen": (lambda x: 0 * x + x[0] + 1, ALL),
-    "thrashing": (lambda x: x + 1 + RNG.normal(0, 0.2, x.shape), ALL),
-    "a table": (lambda x: x[..., [1, 0, 2]] + 1, ALL),
-    "tiny": (lambda x: x / 4 + 1, ALL),
+    "lying down": (lambda x: x[..., [1, 0, 2]] + 1, ALL),
+    "small": (lambda x: x / 4 + 1, ALL),
 }
 
 
-@pytest.mark.parametrize("name", GHOSTS)
-def test_a_ghost_is_left_out_with_a_note(ntu, person, name):
-    spoil, frames = GHOSTS[name]
-    tracks = (1, spoil(person), frames), (2, person, ALL)
+@pytest.mark.parametrize("name", OTHERS)
+def test_whoever_moves_is_kept(ntu, person, name):
+    change, frames = OTHERS[name]
+    reading = ntu((2, person, ALL), (1, change(person), frames))
+    assert_array_equal(reading.clip[:, 0], person)
+    assert_array_equal(reading.clip[frames, 1], change(person)[frames])
+    assert not reading.notes
+
+
+@pytest.mark.parametrize("frames", [ALL, [4]])
+def test_a_body_that_never_moves_is_left_out_with_a_note(ntu, person, frames):
+    tracks = (1, 0 * person + person[0] + 1, frames), (2, person, ALL)
     reading = ntu(*tracks)
     assert_array_equal(reading.clip, person)
     assert "people=2" in str(reading.notes[0])
     assert ntu(*tracks, people=2).clip.shape == (12, 2, 25, 3)
+
+
+def test_a_burst_of_detections_does_not_make_a_crowd(ntu, person):
+    burst = [(n, person + n, [3, 4]) for n in range(2, 12)]
+    assert_array_equal(ntu((1, person, ALL), *burst).clip, person)
+
+
+def test_a_stray_detection_does_not_split_a_renumbered_person(ntu, person):
+    tracks = (1, person, range(5)), (2, person + 1, [5, 6]), (3, person, range(6, 12))
+    clip = ntu(*tracks).clip
+    assert_array_equal(np.delete(clip[:, 0], 5, 0), np.delete(person, 5, 0))
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_body_that_is_written_twice_is_one_person(ntu, person, number):
+    assert_array_equal(ntu((1, person, ALL), (number, person, ALL)).clip, person)
 
 
 def test_two_people_are_both_kept_unless_one_is_asked_for(ntu, person):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 from actlib import read_depth, read_skeleton
 from actlib.io.reading import frames_of, read
@@ -79,3 +80,21 @@ def test_mediapipe_holistic_as_tutorials_save_it(tmp_path, scored):
     assert_array_equal(read_skeleton(tmp_path, layout="mediapipe"), pose)
     with pytest.raises(ValueError, match="give the folder"):
         read_skeleton(tmp_path / "0.npy")
+
+
+def test_frames_of_depth_keep_the_numbers_in_their_names(tmp_path):
+    numbers = np.r_[30:36, 100:106]
+    assert read(save(tmp_path, numbers.__getitem__, DEPTH)).times is None
+    reading = read(tmp_path, fps=30)
+    assert_array_equal(reading.numbers, numbers)
+    assert_array_equal(reading.times, numbers / 30)
+
+
+def test_pictures_beside_a_skeleton_clip_are_frames_only_on_request(tmp_path, table, solid):
+    for number, frame in enumerate(DEPTH):
+        Image.fromarray(frame).save(tmp_path / f"{number}_depth.png")
+    table(np.c_[range(12)], name="times.txt")
+    assert len(frames_of(tmp_path)) == 12
+    table(solid.reshape(12, 60), name="skeletons_world.txt", separator=" ")
+    assert frames_of(tmp_path) == []
+    assert len(frames_of(tmp_path, "depth")) == 12

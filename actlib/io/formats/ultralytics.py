@@ -2,6 +2,7 @@
 
 A row is a person: class, box (x, y, width, height), keypoints, then perhaps the box's confidence
 and a tracking number. All are fractions of the image. A frame with nobody in it has no file.
+A second run appends its rows to those of the first.
 """
 
 import re
@@ -10,42 +11,31 @@ from pathlib import Path
 import numpy as np
 
 from actlib.errors import InputError, InputWarning, Option, naming
-from actlib.io import tables
-from actlib.io.files import MAX_FRAME_FILES, MAX_PEOPLE, MAX_VALUES, check_size, read_bytes
+from actlib.io.cells import to_number
+from actlib.io.files import MAX_FRAME_FILES, MAX_PEOPLE, MAX_VALUES, check_size, read_text
 from actlib.io.records import Poses, Source, from_bodies
-from actlib.io.tables import Row, decode
 
 _MAX_BYTES = 2**17
 
 
 def frame_kind(path: Path) -> str | None:
-    """Return "skeleton" if each row has a class and a box that holds its keypoints."""
+    """Return "skeleton" if each row has a class, a box within the image, and keypoints."""
     if path.stat().st_size > _MAX_BYTES:
         return None
     if not (rows := _rows(path)):
         raise ValueError("an empty file shows nothing.")
-    for row in rows:
-        if len(row) < 15 or row[0] % 1 or not (abs(row[1:5] - 0.5) <= 0.51).all():
-            return None
-    first = rows[0]
-    boxed = any(
-        np.mean(inside.all(axis=1)[points.any(axis=1)].tolist() or 0) > 0.5
-        for size in (2, 3)
-        for points in [first[5 : 5 + (len(first) - 5) // size * size].reshape(-1, size)[:, :2]]
-        for inside in [abs(points - first[1:3]) <= 0.6 * first[3:5]]
-    )
+    boxed = all(len(x) > 14 and x[0] % 1 == 0 and abs(x[1:5] - 0.5).max() < 0.51 for x in rows)
     # A table's first column counts frames.
-    counted = len(rows) > 2 and len({row[0] for row in rows}) == len(rows)
+    counted = len({row[0] for row in rows}) == len(rows) > 1
     return "skeleton" if boxed and not counted and len(rows) <= MAX_PEOPLE else None
 
 
 def read_frames(source: Source, files: list[Path], numbers: np.ndarray) -> Poses:
     """The people in each frame, from the video's first."""
-    # A video's frames are written as name_1.txt, name_2.txt and so on.
+    # A video's frames are written as name_1.txt, name_2.txt and so on. Pictures keep their names.
     video = all(re.search(r"_[1-9]\d{0,4}$", file.stem) for file in files)
-    if video or (np.diff(numbers) == 1).any():
-        places = numbers - (1 if video else numbers.min())
-    else:
+    places = numbers - (1 if video else numbers.min())
+    if not (video or (np.diff(numbers) == 1).any()):
         places = np.arange(len(files))
     check_size(int(places.max()) + 1, MAX_FRAME_FILES, "frames")
     frames: list[list[tuple[object, np.ndarray]]] = [[] for _ in range(int(places.max()) + 1)]
@@ -65,9 +55,8 @@ def read_frames(source: Source, files: list[Path], numbers: np.ndarray) -> Poses
 
 
 def _rows(path: Path) -> list[np.ndarray]:
-    lines = decode(read_bytes(path, _MAX_BYTES)).splitlines() if path.stat().st_size else []
-    rows = [Row(n, line.split()) for n, line in enumerate(lines, 1) if line.strip()]
-    return [tables.numbers([row], range(len(row.cells)))[0] for row in rows]
+    lines = read_text(path, _MAX_BYTES).splitlines() if path.stat().st_size else []
+    return [np.fromiter(map(to_number, line.split()), float) for line in lines if line.strip()]
 
 
 def _person(values: np.ndarray, source: Source) -> tuple[float | None, np.ndarray]:
