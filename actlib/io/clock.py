@@ -56,20 +56,20 @@ def possible_ticks(step: float, stated: float | None = None) -> list[float]:
     return [tick for tick in ([stated] if stated else _TICKS) if 0.00399 < step * tick < 1]
 
 
-def restarts(counter: np.ndarray) -> np.ndarray:
-    """Mark a counter's falls if it wraps: if each goes most of the way down, to its start."""
-    steps = np.diff(counter)
-    falls = steps < 0
-    start = counter[0] + steps[steps > 0].min(initial=np.ptp(counter))
-    return falls & ((steps < -np.ptp(counter) / 2) & (counter[1:] < start))[falls].all()
-
-
 def unwrap(counter: np.ndarray) -> np.ndarray:
-    """Let a counter that wraps go on by its usual step."""
-    steps, again = np.diff(counter), restarts(counter)
-    if not (again.any() and (steps > 0).any()):
+    """Let a counter that wraps go on by its usual step. Any other is returned as it is.
+
+    It wraps if each fall goes most of the way down, to where it began or lower. Numbers that
+    leave no gap when sorted are only out of order.
+    """
+    steps = np.diff(counter)
+    falls, rises = steps < 0, steps[steps > 0]
+    if not (falls.any() and rises.size) or (np.diff(np.sort(counter)) == 1).all():
         return counter
-    return counter[0] + np.r_[0, np.where(again, np.median(steps[steps > 0]), steps).cumsum()]
+    wraps = (steps < -np.ptp(counter) / 2) & (counter[1:] < counter[0] + rises.min())
+    if not wraps[falls].all():
+        return counter
+    return counter[0] + np.r_[0, np.where(falls, np.median(rises), steps).cumsum()]
 
 
 def _rising(column: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
@@ -84,7 +84,7 @@ def _rising(column: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
 def _may_count_frames(column: np.ndarray) -> bool:
     """Frame numbers are whole, are no dates, and do not mostly repeat."""
     repeats = np.count_nonzero(column[1:] == column[:-1])
-    return column[0] < _DATE and repeats < len(column) / 3 and not (column % 1).any()
+    return bool(column[0] < _DATE and repeats < len(column) / 3 and not (column % 1).any())
 
 
 def _spread(clock: np.ndarray) -> np.ndarray:

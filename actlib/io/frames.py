@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from actlib.errors import InputError, InputWarning, Option
-from actlib.io.clock import possible_ticks, restarts, unwrap, varies
+from actlib.io.clock import possible_ticks, unwrap, varies
 from actlib.io.files import MAX_PEOPLE
 from actlib.io.geometry import mean, separation
 from actlib.io.records import Poses
@@ -65,12 +65,14 @@ def _in_time_order(
     rows = np.arange(len(keys))[:: -1 if newest_first else 1]
     ordered = keys[rows]
     own = ordered if ids is None else ordered[ids[rows] == ids[0]]
-    if (again := restarts(own)).any():
-        from_the_start = own[0] in own[1:][again]
-        if not from_the_start or _ask(people, "its frame numbers or times start again") == 1:
-            poses.notes.append(InputWarning("Its clock or frame number wraps round."))
-            ordered = unwrap(ordered)
-    elif (np.diff(own) < 0).any():
+    falls = np.diff(own) < 0
+    if own[0] == own.min() and own[0] in own[1:][falls]:
+        if _ask(people, "its frame numbers or times start again") == 1:
+            return rows, np.cumsum(np.diff(ordered, prepend=0) != 0)
+    elif unwrap(own) is not own:
+        poses.notes.append(InputWarning("Its clock or frame number wraps round."))
+        ordered = unwrap(ordered)
+    elif falls.any():
         if not (counted or possible_ticks(np.ptp(own) / len(own), poses.tick)):
             # Sorted, they would be no camera's times. They may be durations.
             return np.arange(len(keys)), np.cumsum(np.diff(keys, prepend=0) != 0)

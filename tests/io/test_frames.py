@@ -216,3 +216,10 @@ def test_a_fast_body_under_a_coarse_clock_is_not_taken_for_several(table, coco):
     with pytest.raises(ValueError, match="people=1"):
         read_skeleton(path)
     assert_array_equal(read_skeleton(path, people=1), leaping)
+
+
+def test_a_short_clip_before_a_long_one_is_not_merged_with_it(table, coco):
+    path = table([["frame", *JOINTS]], rows(coco, np.r_[:3, :9]))
+    with pytest.raises(ValueError, match="start again"):
+        read_skeleton(path)
+    assert_array_equal(read_skeleton(path, people=1), coco)
