@@ -1,14 +1,14 @@
 """Find clips that are copies of each other, which let a test clip into training."""
 
-import hashlib
+import os
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from actlib.data.dataset import Dataset
 from actlib.errors import InputWarning
+from actlib.io.files import MAX_ARRAY_BYTES
 
 _SHOWN = 10
 
@@ -31,15 +31,19 @@ def warn_of_copies(data: Dataset, fingerprints: Iterable[Hashable]) -> None:
     if leaks:
         message = (
             f"{data.name} has identical clips under different subjects or parts, so a test may "
-            f"hold a training clip: {'; '.join(leaks[:_SHOWN])}"
+            f"hold a training clip: {listing(leaks)}."
         )
-        more = f"; and {len(leaks) - _SHOWN} more" * (len(leaks) > _SHOWN)
-        warnings.warn(InputWarning(message + more + "."), stacklevel=1)
+        warnings.warn(InputWarning(message), stacklevel=1)
 
 
-def file_fingerprints(clips: Sequence[Sequence[Path]]) -> list[Hashable]:
+def listing(names: Sequence[str]) -> str:
+    """The first names for a message, and how many more there are."""
+    return "; ".join(names[:_SHOWN]) + f"; and {len(names) - _SHOWN} more" * (len(names) > _SHOWN)
+
+
+def file_fingerprints(clips: Sequence[Sequence[str]]) -> list[Hashable]:
     """Fingerprint clips by the bytes of their files, reading in full only those that look alike."""
-    prints: list[Hashable] = [_glance(files) for files in clips]
+    prints = [_digest(files[len(files) // 2], 2**14) for files in clips]
     for rows in _repeated(prints):
         for row in rows:
             prints[row] = tuple(map(_digest, clips[row]))
@@ -53,19 +57,12 @@ def _repeated(keys: Iterable[Hashable]) -> list[list[int]]:
     return [group for group in rows.values() if len(group) > 1]
 
 
-def _glance(files: Sequence[Path]) -> Hashable:
-    """The number of files, and the size and middle of the middle one."""
-    with suppress(OSError, IndexError):
-        if (path := files[len(files) // 2]).is_file() and (size := path.stat().st_size):
-            with path.open("rb") as file:
-                file.seek(max(size // 2 - 2**15, 0))
-                return len(files), size, hashlib.sha256(file.read(2**16)).digest()
-    return object()
-
-
-def _digest(path: Path) -> Hashable:
+def _digest(path: str, most: int = MAX_ARRAY_BYTES) -> Hashable:
+    """A file's size, and a hash of up to ``most`` bytes from its middle."""
+    # A pipe has no size, so is never opened. What cannot be read is like no other file.
     with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").digest()
-    return object()
+        if size := os.stat(path).st_size:
+            with open(path, "rb") as file:
+                file.seek(max(size - most, 0) // 2)
+                return size, hash(file.read(min(size, most)))
+    return path

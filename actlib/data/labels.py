@@ -1,219 +1,142 @@
 """Which files are clips, what each shows and who performs it, as a labels.csv says."""
 
-import os
 import re
 import unicodedata
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import partial
+from os.path import abspath, exists, splitext
 from pathlib import Path
-from typing import NamedTuple
+from posixpath import normpath
 
 import numpy as np
 
 from actlib.data.paths import Facts, split_named
 from actlib.errors import InputError, naming, together
-from actlib.io.files import list_folder, read_bytes
-from actlib.io.tables import (
-    PREAMBLE,
-    Row,
-    align,
-    folded,
-    is_missing,
-    is_number,
-    read_rows,
-    to_number,
-)
+from actlib.io.cells import LABEL, Cells, find_columns, folded, is_missing, to_number
+from actlib.io.files import read_text
+from actlib.io.table import Table, read_table
 
-_COLUMNS = {
-    "file": r"(file|clip|recording)(name|path)?|path",
-    "depth": r"depth(file|path|clip)?",
-    "skeleton": r"skeleton(file|path|clip)?",
-    "label": r"(label|action|class|activity|gesture)(name)?",
-    "subject": r"(subject|person|participant|performer|actor)(id|name|no|number)?",
+_FILES = {
+    "file": "(file|clip|recording)(name|path)?s?|paths?",
+    "depth": "depth(file|path|clip)?s?",
+    "skeleton": "skeleton(file|path|clip)?s?",
 }
-_FILE_COLUMNS = ("file", "depth", "skeleton")
+_SUBJECT = "(subject|person|participant|performer|actor)(id|name|no|number)?s?"
+# A whole number as spreadsheets and pandas may write it: 12, 12.0 or 1,2E+01.
+_WHOLE = re.compile(r"-?\d{1,15}([.,]0{1,2})?|\d([.,]\d+)?[eE]\+0\d")
+
+#: One spelling for accented letters, which macOS stores as two characters.
+composed = partial(unicodedata.normalize, "NFC")
 
 
-class Entry(NamedTuple):
-    """One clip. ``files`` has the key "file", or "depth", "skeleton" or both."""
-
-    files: dict[str, Path]
-    facts: Facts
-
-    @property
-    def path(self) -> Path:
-        """The clip's file, or the first of a pair."""
-        return next(iter(self.files.values()))
+def one_spelling(cells: list[str]) -> list[str]:
+    """Write a whole number plainly if it has several spellings, so that 1, 01 and 1.0 are one."""
+    plain = {x: f"{to_number(x):.15g}" for x in set(cells) if _WHOLE.fullmatch(x)}
+    spellings = Counter(plain.values())
+    # A number that is only ever written as 007 stays so.
+    return [
+        x if x.isdigit() and spellings[plain.get(x, x)] == 1 else plain.get(x, x) for x in cells
+    ]
 
 
-def composed(text: str) -> str:
-    """One spelling for accented letters, which macOS stores as two characters."""
-    return unicodedata.normalize("NFC", text)
-
-
-def to_labels(cells: list[str]) -> np.ndarray:
-    """Give each whole number one spelling, since spreadsheets and pandas turn 1 into 1.0."""
-    spellings = {cell: re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", cell) for cell in cells}
-    shortest: dict[int | None, str] = {}
-    for cell in sorted(spellings, key=lambda cell: (len(spellings[cell]), cell)):
-        if (number := _whole(cell)) is not None:
-            spellings[cell] = shortest.setdefault(number, spellings[cell])
-    return np.array([spellings[cell] for cell in cells])
-
-
-def to_subjects(cells: list[str] | None) -> np.ndarray | None:
+def to_subjects(cells: list[str]) -> np.ndarray:
     """Make integers of subjects that are all whole numbers, and one spelling of each name."""
-    if cells is None:
-        return None
-    if None not in (numbers := list(map(_whole, cells))):
-        return np.array(numbers)
+    names = one_spelling(cells)
+    if all(re.fullmatch(r"-?\d{1,15}", name) for name in set(names)):
+        return np.array(names).astype(int)
     # Were Ann and ann two people, one could be trained on and the other tested.
     first: dict[str, str] = {}
-    return np.array([first.setdefault(folded(name), name) for name in to_labels(cells).tolist()])
+    return np.array([first.setdefault(folded(name), name) for name in names])
 
 
-def to_test_fold(cells: list[str] | None) -> np.ndarray | None:
+def to_test_fold(cells: list[str]) -> np.ndarray:
     """Mark the test clips 0 and the others -1. Validation clips test only if no others do."""
-    if cells is None:
-        return None
     parts = list(map(split_named, cells))
     if None in parts:
-        raise InputError(
-            f"the split {cells[parts.index(None)]!r} is not train, validation or test."
-        )
+        cell = cells[parts.index(None)]
+        raise InputError(f"the split {cell!r} is not train, validation or test.")
     return np.where(np.array(parts) == ("test" if "test" in parts else "validation"), 0, -1)
 
 
-def _whole(cell: str) -> int | None:
-    value = to_number(cell) if is_number(cell) else np.nan
-    return int(value) if value.is_integer() and abs(value) < 2**53 else None
+def read_labels(path: Path, names: Iterable[str] = ()) -> dict[str, Facts]:
+    """Read a labels.csv as each clip's facts, with its files under "file", "depth" or "skeleton".
 
+    ``names`` are the paths in its folder, which it may spell in another case or with no suffix.
+    """
+    spellings = defaultdict(list)
+    for name in names:
+        for spelling in {name, splitext(name)[0]}:
+            spellings[folded(spelling)].append(name)
+    root = abspath(path.parent).replace("\\", "/") + "/"
 
-def read_labels(path: Path) -> list[Entry]:
-    """Read a labels.csv, and find each file that it names in the folder that holds it."""
-    finder = _Finder(path.parent)
+    def matches(cell: str) -> list[str]:
+        name = normpath(cell.replace("\\", "/")).removeprefix(root)
+        found = spellings[folded(name)]
+        # The table may also name what was not listed, such as a file that was taken for a frame.
+        unlisted = not (found or name.startswith(("/", "."))) and exists(root + name)
+        return [name] if name in found or unlisted else found
+
     with naming(path):
-        rows = read_rows(read_bytes(path), lambda c: bool(_role(c) or finder.matches(c)))
-        columns, rows = _find_header(rows, finder)
-        if not rows:
-            raise InputError("it lists no clips.")
-        subjects = [row.cells[columns["subject"]] for row in rows if "subject" in columns]
-        if all(map(is_missing, subjects)):
-            columns.pop("subject", None)
-        # Among numbers, NA is a gap. Among names, it is somebody's initials.
-        numbered = any(_whole(subject) is not None for subject in subjects)
-        entries, errors, first_line = [], [], dict[Path, int]()
-        for line, cells in rows:
-            values = {role: composed(cells[column]) for role, column in columns.items()}
+        table = read_table(read_text(path), _is_header, lambda row: matches(row[0]), True).filled()
+        columns = _columns(table)
+        # Among numbers, NA or #REF! is a gap. Among names, it is somebody's initials.
+        numbered = any(map(_WHOLE.fullmatch, columns.get("subject", ())))
+        clips, errors, listed = {}, [], dict[str, int]()
+        for row, cells in enumerate(zip(*columns.values(), strict=True)):
+            facts = dict(zip(columns, cells, strict=True))
             try:
-                with naming(f"line {line}"):
-                    entries.append(entry := _entry(values, finder, numbered))
-                    for file in entry.files.values():
-                        if (first := first_line.setdefault(file, line)) != line:
-                            raise InputError(f"{file.name} is already listed on line {first}.")
+                for role, cell in facts.items():
+                    gap = is_missing(cell) or cell.startswith("#")
+                    if not cell or (gap and role == "subject" and numbered):
+                        raise InputError(f"the {role} is missing.")
+                    if role == "split":
+                        to_test_fold([cell])
+                    if role in _FILES:
+                        facts[role] = _only(matches(cell), cell)
+                        if (first := listed.setdefault(facts[role], row)) != row:
+                            raise InputError(f"{cell} is already listed on {table.where(first)}.")
+                clips[next(iter(facts.values()))] = facts
             except InputError as error:
-                errors.append(error)
-        if errors:
-            raise together(errors)
-    return entries
+                errors.append(InputError(f"{table.where(row)}: ", *error.args))
+        if errors or not clips:
+            raise together(errors or [InputError("it lists no clips.")])
+    return clips
 
 
-def _entry(values: dict[str, str], finder: "_Finder", numbered_subjects: bool) -> Entry:
-    for role, value in values.items():
-        gap = role == "subject" and numbered_subjects and (is_missing(value) or value[0] == "#")
-        if gap or not value:
-            raise InputError(f"the {role} is missing.")
-    if "split" in values:
-        to_test_fold([values["split"]])
-    files = {role: finder.find(values.pop(role)) for role in _FILE_COLUMNS if role in values}
-    return Entry(files, {"action": values.pop("label")} | values)
+def _only(found: list[str], cell: str) -> str:
+    if len(found) > 1:
+        raise InputError(f"{cell!r} could be {found[0]} or {found[1]}.")
+    if not found:
+        raise InputError(f"there is no {cell!r} inside the folder.")
+    return found[0]
 
 
-def _role(cell: str) -> str | None:
-    word = re.sub(r"[\W_]", "", cell.lower())
-    return next((r for r, form in _COLUMNS.items() if re.fullmatch(f"({form})s?", word)), None)
+def _is_header(cells: Cells) -> object:
+    return find_columns(cells, *_FILES.values()) and find_columns(cells, *LABEL)
 
 
-def _find_header(rows: list[Row], finder: "_Finder") -> tuple[dict[str, int], list[Row]]:
-    """The column of each role, and the rows below the header."""
-    header: list[str] = []
-    for number, (line, cells) in enumerate(rows[:PREAMBLE]):
-        roles = [_role(cell) for cell in cells]
-        if "label" in roles and any(role in roles for role in _FILE_COLUMNS):
-            columns = {role: roles.index(role) for role in roles if role}
-            for role in columns:
-                if roles.count(role) > 1:
-                    raise InputError(f"line {line} has two columns for the {role}. Rename one.")
-            if {"depth", "skeleton"} <= set(columns):
-                columns.pop("file", None)
-            elif "file" in columns:
-                columns = {r: c for r, c in columns.items() if r not in ("depth", "skeleton")}
-            body, width = rows[number + 1 :], max(n for n, cell in enumerate(cells) if cell) + 1
-            header = cells[:width]
-            break
+def _columns(table: Table) -> dict[str, list[str]]:
+    """The cells of each column that has a role, the files first."""
+    if table.header:
+        places = {role: table.find(form) for role, form in _FILES.items()}
+        if None not in (places["depth"], places["skeleton"]):
+            del places["file"]
+        elif places["file"] is not None:
+            del places["depth"], places["skeleton"]
+        places |= {"action": table.find(*LABEL), "subject": table.find(_SUBJECT)}
+        # A column of the split has many names, so it is also known by holding several parts.
+        others = (n for n in range(table.width) if n not in places.values())
+        splits = (n for n in others if len(set(map(split_named, set(table.text(n)))) - {None}) > 1)
+        places["split"] = next(splits, table.find("split"))
+    elif table.width in (2, 3) and not table.above:
+        places = dict(zip(("file", "action", "subject"), range(table.width), strict=False))
     else:
-        body, width = rows, len([cell for cell in rows[0].cells if cell])
-        if width not in (2, 3) or not finder.matches(rows[0].cells[0]):
-            raise InputError(
-                "it needs a header that names the columns file, label and perhaps subject, or "
-                f"depth and skeleton in place of file. It starts {', '.join(rows[0].cells)[:80]!r}."
-            )
-        columns = {role: n for n, role in enumerate(("file", "label", "subject")[:width])}
-    for row in body:
-        # Cells left off the end of a row are blank.
-        row.cells.extend([""] * min(width - len(row.cells), 8))
-    align(body, width)
-    # A column of the split has many names, and "set" or "part" has other meanings.
-    splits = [
-        column
-        for column, name in enumerate(header)
-        if column not in columns.values()
-        and (folded(name) == "split" or _holds_split([row.cells[column] for row in body]))
-    ]
-    if len(splits) > 1:
-        names = " and ".join(repr(header[column]) for column in splits[:2])
-        raise InputError(f"the columns {names} could each be the split. Keep one.")
-    if splits and any(row.cells[splits[0]] for row in body):
-        columns["split"] = splits[0]
-    return columns, body
-
-
-def _holds_split(cells: list[str]) -> bool:
-    parts = list(map(split_named, cells))
-    return "train" in parts and parts.count(None) < len(parts) / 2
-
-
-class _Finder:
-    """Finds files as people write them: with either slash, in any case, or without a suffix."""
-
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.index = cache(self._index)
-
-    @staticmethod
-    def _index(folder: Path) -> dict[str, list[Path]]:
-        index: dict[str, list[Path]] = {}
-        for entry in list_folder(folder) if folder.is_dir() else []:
-            for spelling in {entry.name, entry.stem}:
-                index.setdefault(composed(spelling).casefold(), []).append(entry)
-        return index
-
-    def matches(self, name: str) -> list[Path]:
-        name = (
-            composed(name)
-            .replace("\\", "/")
-            .removeprefix(os.path.abspath(self.root).replace("\\", "/") + "/")
+        raise InputError(
+            "it needs a header that names the columns file, label and perhaps subject."
         )
-        parts = [part for part in name.split("/") if part not in ("", ".")]
-        found = [self.root] if parts and not name.startswith("/") else []
-        for part in parts:
-            found = [e for folder in found for e in self.index(folder).get(part.casefold(), [])]
-            found = [entry for entry in found if composed(entry.name) == part] or found
-        return found
-
-    def find(self, name: str) -> Path:
-        found = self.matches(name)
-        if not found:
-            raise InputError(f"there is no {name!r} inside {self.root}.")
-        if len(found) > 1:
-            raise InputError(f"{name!r} could be {found[0].name} or {found[1].name}.")
-        return found[0]
+    columns = {role: table.text(place) for role, place in places.items() if place is not None}
+    for role in ("subject", "split"):
+        if all(map(is_missing, columns.get(role, ()))):
+            columns.pop(role, None)
+    return columns

@@ -1,4 +1,4 @@
-"""Setting one path is all that it takes to run "Your own recordings" on another folder."""
+"""A path and perhaps a pattern are all it takes to run "Your own recordings" on another folder."""
 
 from pathlib import Path
 
@@ -14,13 +14,20 @@ CHAPTER = Path(__file__).parents[2] / "notebooks" / "own-recordings.ipynb"
 
 
 @pytest.mark.parametrize(
-    ("kind", "actions", "pattern"),
+    ("kind", "actions", "pattern", "setting"),
     [
-        ("skeleton", ["clap", "kick", "squat"], "s{subject}/{action}/{row}.npy"),
-        ("depth", ["clap", "squat"], "{action}/{row}.npy"),
+        (
+            "skeleton",
+            ["clap", "kick", "squat"],
+            "name{subject}/{action}/{row}.npy",
+            "{subject}/{action}/*",
+        ),
+        ("depth", ["clap", "squat"], "{action}/{row}.npy", None),
     ],
 )
-def test_it_runs_on_the_readers_folder(kind, actions, pattern, tmp_path, monkeypatch, capsys):
+def test_it_runs_on_the_readers_folder(
+    kind, actions, pattern, setting, tmp_path, monkeypatch, capsys
+):
     data, folder = make_dataset(kind, subjects=3, takes=1, actions=actions), tmp_path / "my clips"
     # A camera's depth clips show a wall too.
     clips = [np.where(x > 0, x, 4500) if kind == "depth" else x for x in data.clips]
@@ -33,7 +40,7 @@ def test_it_runs_on_the_readers_folder(kind, actions, pattern, tmp_path, monkeyp
     before = sorted(folder.rglob("*"))
 
     monkeypatch.chdir(tmp_path)
-    names = {"FOLDER": str(folder)}
+    names = {"FOLDER": str(folder), "PATTERN": setting}
     with mpl.rc_context():
         for cell in nbformat.read(CHAPTER, 4).cells:
             if cell.cell_type == "code" and cell.id != "folder":

@@ -1,3 +1,4 @@
+import json
 import pickle
 import unicodedata
 
@@ -34,9 +35,9 @@ def save(root, files):
 
 
 def test_a_subfolder_for_each_action(tmp_path):
-    names = ["007/a.npy", "wave/2.npy", "wave/10.npy", "wave/ann/1.npy", "挥手 (fast)/a.npy"]
-    strays = [".DS_Store", "README.md", "wave/notes.txt", "wave/about 1.txt", "wave/._2.npy",
-              "wave/Thumbs.db", "__MACOSX/wave/2.npy", ".ipynb_checkpoints/a.csv"]  # fmt: skip
+    names = ["007/a.npy", "wave/2.npy", "wave/10.npy", "wave/ann.npy", "挥手 (fast)/a.npy"]
+    strays = [".DS_Store", "spans.csv", "wave/._2.npy", "wave/Thumbs.db", "__MACOSX/wave/2.npy",
+              ".ipynb_checkpoints/a.csv"]  # fmt: skip
     save(tmp_path, {name: skeleton(n) for n, name in enumerate(names)})
     data = load_folder(save(tmp_path, dict.fromkeys(strays, "Recorded in room 4 on a Tuesday")))
     assert (data.kind, data.layout, data.subjects) == ("skeleton", "kinect1", None)
@@ -66,7 +67,18 @@ def test_a_link_back_up_the_tree_is_not_followed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["loose.npy", "wave/b.bvh", "wave/b.npy.zip", "wave/take", "wave/a.tif", "wave/b/1.jpg"]
+    "name",
+    [
+        "loose.npy",
+        "wave/b.bvh",
+        "wave/b.npy.zip",
+        "wave/take",
+        "wave/a.tif",
+        "wave/b/1.jpg",
+        "README.md",
+        "wave/notes.txt",
+        "wave/spans.csv",
+    ],
 )
 def test_no_recording_is_dropped_in_silence(tmp_path, name):
     with pytest.warns(UserWarning, match=f"left out 1 .*{name}"):
@@ -116,7 +128,7 @@ def test_subjects_may_be_blank_or_names(tmp_path, cells, subjects):
         ("clips/b.npy,y,2", "there is no 'clips/b.npy'"),
         ("../outside.npy,y,2", "there is no"),
         ("clips/a.npy,y,2", "already listed on line 2"),
-        ("clips/é.npy,,2", "label is missing"),
+        ("clips/é.npy,,2", "action is missing"),
         ("clips/é.npy,y,NaN", "subject is missing"),
         ("clips/é.npy,y", "subject is missing"),
         ("clips/é.npy,sit, stand,2", "4 cells"),
@@ -138,7 +150,7 @@ def test_unlisted_clips_and_near_identical_labels_are_reported(tmp_path):
 
 def test_every_bad_row_is_named_at_once(tmp_path):
     table = "file,label\nclips/b,x\nclips/a,x\nclips/é,\nclips/c,y"
-    with pytest.raises(ValueError, match=r"(?s)line 2.*clips/b.*line 4.*label.*line 5.*clips/c"):
+    with pytest.raises(ValueError, match=r"(?s)line 2.*clips/b.*line 4.*action.*line 5.*clips/c"):
         load_folder(save(tmp_path, CLIPS | {"labels.csv": table}))
 
 
@@ -155,7 +167,7 @@ def test_takes_may_be_folders_of_frames_under_people(tmp_path):
         for mark, take in enumerate(takes)
         for frame in range(4)
     }
-    data = load_folder(save(tmp_path, frames))
+    data = load_folder(save(tmp_path, frames), pattern="{subject}/{action}/*")
     assert (data.clips.names, data.subjects.tolist()) == (takes, ["ann", "ann", "bo"])
     assert data.clips[2][:, 0, 0].tolist() == [20.5, 21.5, 22.5, 23.5]
 
@@ -199,10 +211,16 @@ def test_an_unknown_part_is_refused(tmp_path):
 
 
 def test_folders_give_the_split_and_the_subjects(tmp_path):
-    names = ["test/3/clap/a.npy", "train/1/clap/a.npy", "train/1/wave/a.npy", "val/2/wave/a.npy"]
+    names = [
+        "test/p3/clap/a.npy",
+        "train/p1/clap/a.npy",
+        "train/p1/wave/a.npy",
+        "val/p2/wave/a.npy",
+    ]
     data = load_folder(save(tmp_path, {name: skeleton(n) for n, name in enumerate(names)}))
     assert data.labels.tolist() == ["clap", "clap", "wave", "wave"]
-    assert (data.subjects.tolist(), data.test_fold.tolist()) == ([3, 1, 1, 2], [0, -1, -1, -1])
+    assert data.subjects.tolist() == ["p3", "p1", "p1", "p2"]
+    assert data.test_fold.tolist() == [0, -1, -1, -1]
 
 
 def test_a_pattern_adds_to_the_folders_and_names_what_it_leaves_out(tmp_path):
@@ -269,3 +287,42 @@ def test_an_empty_or_missing_folder(tmp_path):
         load_folder(tmp_path)
     with pytest.raises(FileNotFoundError):
         load_folder(tmp_path / "absent")
+
+
+def test_a_json_clip_that_starts_with_nobody_is_read(tmp_path):
+    clip = skeleton(0, 33)
+    frames = [[]] * 450 + [[dict(zip("xyz", x, strict=True)) for x in f] for f in clip.tolist()]
+    data = load_folder(save(tmp_path, {"wave/a.json": json.dumps(frames)}))
+    np.testing.assert_allclose(data.clips[0][-6:], clip)
+
+
+def test_a_pattern_picks_the_files_that_lie_beside_pictures(tmp_path):
+    table = "\n".join(" ".join(map(str, frame.ravel())) for frame in skeleton(0))
+    for take in ("gesture_1/subject_1/essai_1", "gesture_2/subject_1/essai_1"):
+        save(tmp_path, {take: depth(0), f"{take}/in_world.txt": table, f"{take}/image.txt": "1 2"})
+    with pytest.warns(UserWarning, match="left out 4 .*image.txt"):
+        data = load_folder(tmp_path, layout="kinect1", pattern="{action}/{subject}/*/in_world.txt")
+    assert data.labels.tolist() == ["gesture_1", "gesture_2"]
+    assert data.subjects.tolist() == ["subject_1"] * 2
+    np.testing.assert_array_equal(data.clips[1], skeleton(0))
+
+
+def test_a_run_of_unreadable_files_does_not_stop_loading(tmp_path):
+    files = {f"clap/{n}.csv": "" for n in range(25)} | {
+        f"wave/{n}.npy": skeleton(n) for n in range(9)
+    }
+    data = load_folder(save(tmp_path, files))
+    assert (len(data), data.layout) == (34, "kinect1")
+
+
+def test_the_home_folder_and_a_given_rate(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    save(tmp_path, {"mine/wave/a.npy": skeleton(0)})
+    assert load_folder("~/mine").clips.timed(0)[1] is None
+    assert load_folder("~/mine", fps=12).clips.timed(0)[1] == pytest.approx(12)
+
+
+def test_a_header_with_no_label_is_not_taken_for_a_title(tmp_path):
+    with pytest.raises(ValueError, match="needs a header"):
+        load_folder(save(tmp_path, CLIPS | {"labels.csv": "file,subject\nclips/a,1\nclips/é,2"}))

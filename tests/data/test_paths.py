@@ -14,50 +14,52 @@ def tree(levels):
     return ["/".join(path) for path in product(*(level.split(",") for level in levels.split("/")))]
 
 
+def read(names):
+    return by_folders({name: {} for name in names})
+
+
 @pytest.mark.parametrize(
     ("levels", "first"),
     [
         ("oui,non/1.csv,2.csv", {"action": "oui"}),
-        ("Ann,Bo/wave,sit down/1.csv", {"subject": "Ann", "action": "wave"}),
-        ("Sita,Mark/HighKick,hand_clap/1.csv", {"subject": "Sita", "action": "HighKick"}),
         ("P01,P02/oui,non/1.csv", {"subject": "P01", "action": "oui"}),
         ("oui,non/subject 1,subject 2/1.csv", {"action": "oui", "subject": "subject 1"}),
-        ("1,2/a01,a02/1.csv", {"subject": "1", "action": "a01"}),
-        ("wave,clap/fast,slow/1.csv", {"action": "wave"}),
-        ("oui,non/take1,take2/body.csv,hand.csv", {"action": "oui"}),
-        ("oui,non/0,1/body.csv", {"action": "oui"}),
-        ("day1,day2/oui,non/1.csv", {"action": "oui"}),
-        ("MP_Data/oui,non/0,1", {"action": "oui"}),
+        ("oui,non/take1,take2/body.csv", {"action": "oui", "occasion": "take1"}),
+        ("2024-05-01,2024-05-02/oui,non/1.csv", {"action": "oui", "occasion": "2024-05-01"}),
         ("Train,Test/oui,non/1.csv", {"split": "Train", "action": "oui"}),
         ("oui,non/training_set,val/1.csv", {"split": "training_set", "action": "oui"}),
-        ("bus,car,test,tram,train/1.csv", {"action": "bus"}),
+        ("bus,test,train/1.csv", {"action": "bus"}),
     ],
 )
 def test_what_each_level_of_folders_stands_for(levels, first):
-    assert by_folders(tree(levels))[0] == first
-
-
-def test_takes_with_names_of_their_own_are_not_actions():
-    names = ["wave/ann wave/a.csv", "wave/ann wave/b.csv", "clap/bo/a.csv"]
-    assert [facts["action"] for facts in by_folders(names)] == ["wave", "wave", "clap"]
+    assert read(tree(levels))[tree(levels)[0]] == first
 
 
 @pytest.mark.parametrize(
-    ("levels", "actions"),
+    ("names", "cause", "actions"),
     [
-        ("ann,bo/oui,non/1.csv", ["oui", "ann"]),
-        ("Pushpa,Fallon/oui,non/1.csv", ["oui", "Pushpa"]),
-        ("1,2/3,4/a.csv", ["3", "1"]),
-        ("train,test/ann,bo/day1/oui,non/x/1.csv", ["oui", "ann"]),
-        ("ann,bo/wave_1.csv,clap_1.csv", ["ann", "wave"]),
-        ("s1,s2/oui_1.csv,non_1.csv", ["oui"]),
+        (["curl/sitting/1.npy", "press/standing/1.npy"], "curl or sitting", ["curl", "sitting"]),
+        (tree("squat/correct,wrong/1.csv"), "squat or correct", ["squat", "correct"]),
+        (tree("original,augmented/squat/1.csv"), "could be", ["original", "squat"]),
+        (tree("train,test/ann,bo/day1/oui,non/1.csv"), "ann or oui", ["ann", "oui"]),
+        (["wave/left/1.csv", "wave/right/1.csv", "clap/1.csv"], "uneven", ["wave", "left"]),
+        (["test/wave/left/1.csv", "train/clap/1.csv"], "uneven", ["wave", "left"]),
+        (tree("s1,s2/oui_1.csv,non_1.csv"), "no folder", ["s1", "oui"]),
     ],
 )
-def test_two_readings_are_refused_with_a_pattern_for_each(levels, actions):
-    with pytest.raises(InputError) as error:
-        by_folders(tree(levels))
+def test_two_readings_are_refused_with_a_pattern_for_each(names, cause, actions):
+    with pytest.raises(InputError, match=cause) as error:
+        read(names)
     patterns = [part.value for part in error.value.args if isinstance(part, Option)]
-    assert [by_pattern(tree(levels), pattern)[0]["action"] for pattern in patterns] == actions
+    readings = [by_folders(by_pattern(names, pattern)) for pattern in patterns]
+    assert all(list(reading) == names for reading in readings)
+    assert [reading[names[0]]["action"] for reading in readings] == actions
+
+
+def test_subjects_are_not_invented():
+    names = tree("original,augmented/squat,clap/1.csv")
+    assert by_folders(by_pattern(names, "*/{action}/*"))[names[0]] == {"action": "squat"}
+    assert by_folders(by_pattern(["p1/a.csv"], "{action}/*")) == {"p1/a.csv": {"action": "p1"}}
 
 
 @pytest.mark.parametrize(
@@ -76,13 +78,11 @@ def test_a_pattern_gives_one_reading_or_refuses(name, pattern, facts):
         with pytest.raises(ValueError, match=f"can read {re.escape(name)}"):
             by_pattern([name], pattern)
     else:
-        assert by_pattern([name], pattern) == [{"action": facts[0], "subject": facts[1]}]
+        assert by_pattern([name], pattern) == {name: {"action": facts[0], "subject": facts[1]}}
 
 
-@pytest.mark.parametrize(
-    "pattern", ["{take}", "{action}{label}", "{action", "(?P<action>.*)", "x{action}"]
-)
-def test_a_pattern_that_says_nothing_is_refused(pattern):
+@pytest.mark.parametrize("pattern", ["{action}{label}", "{action", "(?P<action>.*)", "x{action}"])
+def test_a_pattern_that_cannot_be_used_is_refused(pattern):
     with pytest.raises(ValueError, match="pattern="):
         by_pattern(["wave.csv"], pattern)
 
@@ -92,4 +92,4 @@ def test_a_pattern_that_says_nothing_is_refused(pattern):
 def test_a_pattern_reads_back_what_it_writes(action, subject, take):
     pattern = "{action}_{subject}_{take}"
     name = pattern.format(action=action, subject=subject, take=take) + ".csv"
-    assert by_pattern([name], pattern) == [{"action": action, "subject": subject}]
+    assert by_pattern([name], pattern) == {name: {"action": action, "subject": subject}}

@@ -16,8 +16,8 @@ from numpy.lib import format as npy
 from PIL import Image
 from scipy.io import savemat
 
-from actlib.data.clip_files import read_clip
 from actlib.data.labels import read_labels
+from actlib.io.reading import read
 from actlib.skeleton.named_layouts import LAYOUTS
 
 
@@ -96,7 +96,7 @@ def test_refused_before_much_is_allocated(tmp_path, name):
     tracemalloc.start()
     try:
         with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
-            read_clip(tmp_path / name)
+            read(tmp_path / name)
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
@@ -117,7 +117,7 @@ def test_nothing_is_unpickled(tmp_path):
     (tmp_path / "b.npy").write_bytes(pickle.dumps(trap))
     for name in ("a.npy", "a.npz", "b.npy"):
         with pytest.raises(ValueError, match=name):
-            read_clip(tmp_path / name)
+            read(tmp_path / name)
     assert not (tmp_path / "sprung").exists()
 
 
@@ -136,7 +136,7 @@ def test_hdf5_cannot_reach_into_other_files(tmp_path):
 
     hdf5(tmp_path / "a.mat", fill)
     with pytest.raises(ValueError, match="links to other files"):
-        read_clip(tmp_path / "a.mat")
+        read(tmp_path / "a.mat")
 
 
 def samples():
@@ -194,9 +194,9 @@ PIECES = [
 @pytest.mark.parametrize(("name", "sound"), samples().items(), ids=samples())
 def test_random_damage_gives_a_clip_or_a_value_error(tmp_path, name, sound):
     rng, path = np.random.default_rng(1), tmp_path / name
-    read = read_labels if name == "labels.csv" else read_clip
+    reader = read_labels if name == "labels.csv" else lambda path: read(path).clip
     path.write_bytes(sound)
-    assert len(read(path))
+    assert len(reader(path))
     for _ in range(120):
         content = bytearray(sound)
         for _ in range(rng.integers(1, 4)):
@@ -204,7 +204,7 @@ def test_random_damage_gives_a_clip_or_a_value_error(tmp_path, name, sound):
             content[at : at + rng.choice([0, len(piece), 9, 99])] = piece
         path.write_bytes(content)
         try:
-            result = read(path)
+            result = reader(path)
         except ValueError as error:
             assert name in str(error)
         else:

@@ -7,7 +7,7 @@ from scipy.io import savemat
 
 import actlib
 from actlib import read_skeleton
-from actlib.data.clip_files import read_clip
+from actlib.io import reading
 from actlib.io.reading import clip_kind
 from actlib.skeleton.named_layouts import LAYOUTS
 
@@ -302,7 +302,7 @@ def test_g3d_xml_follows_the_body_through_the_slots(tmp_path, clip):
         (tmp_path / f"Skeleton {t + 95}.xml").write_text(xml_frame(None if t == 2 else pose, t % 6))
     expected = clip.copy()
     expected[2] = np.nan
-    np.testing.assert_array_equal(read_clip(tmp_path), expected)
+    np.testing.assert_array_equal(reading.read(tmp_path).clip, expected)
 
 
 def ntu(frames):
@@ -338,16 +338,18 @@ def test_the_makers_own_samples(shared):
         read_skeleton(folder / "a01_s01_e01_skeleton.txt")
 
 
-def test_read_clip_tells_the_kinds_apart(tmp_path, clip):
+def test_read_tells_the_kinds_apart(tmp_path, clip):
     depth = np.ones((3, 240, 320), np.uint16)
     for name, array in {"depth": depth, "skeleton": clip}.items():
         np.save(tmp_path / "a.npy", array)
         assert clip_kind(tmp_path / "a.npy") == name
-        np.testing.assert_array_equal(read_clip(tmp_path / "a.npy", layout="kinect1"), array)
+        np.testing.assert_array_equal(
+            reading.read(tmp_path / "a.npy", layout="kinect1").clip, array
+        )
     np.savez(tmp_path / "both.npz", a=depth, b=clip)
     with pytest.raises(ValueError, match="kind="):
-        read_clip(tmp_path / "both.npz")
-    np.testing.assert_array_equal(read_clip(tmp_path / "both.npz", "skeleton"), clip)
+        reading.read(tmp_path / "both.npz")
+    np.testing.assert_array_equal(reading.read(tmp_path / "both.npz", "skeleton").clip, clip)
 
 
 @pytest.mark.parametrize("write", [bare, lambda clip: drop_column(wide(clip), 0)])
