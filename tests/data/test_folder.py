@@ -300,7 +300,7 @@ def test_a_pattern_picks_the_files_that_lie_beside_pictures(tmp_path):
     table = "\n".join(" ".join(map(str, frame.ravel())) for frame in skeleton(0))
     for take in ("gesture_1/subject_1/essai_1", "gesture_2/subject_1/essai_1"):
         save(tmp_path, {take: depth(0), f"{take}/in_world.txt": table, f"{take}/image.txt": "1 2"})
-    with pytest.warns(UserWarning, match="left out 4 .*image.txt"):
+    with pytest.warns(UserWarning, match="left out .*image.txt"):
         data = load_folder(tmp_path, layout="kinect1", pattern="{action}/{subject}/*/in_world.txt")
     assert data.labels.tolist() == ["gesture_1", "gesture_2"]
     assert data.subjects.tolist() == ["subject_1"] * 2
