@@ -121,7 +121,7 @@ def _identities(table: Table, column: int | None) -> np.ndarray:
 
 
 def _number(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Number the distinct rows of some columns of codes in their order, and count each row's repeats."""
+    """Number the distinct rows of some columns of codes in order, and count their repeats."""
     codes = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
     _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
     codes = firsts.argsort().argsort()[codes]

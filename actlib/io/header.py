@@ -34,9 +34,10 @@ _NOT_A_POSITION = re.compile(
 )
 _OWNER = re.compile(rf"((?:p|{BODY})[\W_]?\d+[\W_]|[^:]+:)(?P<joint>.+)", re.IGNORECASE)
 # Vicon Nexus writes several sections, each under a title.
-_TITLE = r"(events|devices|joints|model outputs|segments|trajectories)[^\w\r\n]*[\r\n]"
-_SECTIONS = re.compile(rf"\W*{_TITLE}", re.IGNORECASE)
-_TRAJECTORIES = re.compile(rf"trajectories.*?(?={_TITLE}|\Z)", re.IGNORECASE | re.DOTALL)
+_TITLE = (
+    r'(?<![^\r\n])"?(events|devices|joints|model outputs|segments|trajectories)[^\w\r\n]*[\r\n]'
+)
+_SECTIONS = re.compile(_TITLE, re.IGNORECASE)
 
 
 class Joints(NamedTuple):
@@ -64,8 +65,11 @@ class Joints(NamedTuple):
 def open_table(path: Path) -> Table:
     """Read a file as a table of joints, less any row of units and any blank rows at its end."""
     text = read_text(path)
-    if _SECTIONS.match(text) and (section := _TRAJECTORIES.search(text)):
-        text = section[0]
+    if _SECTIONS.search(text, 0, 60):
+        parts = _SECTIONS.split(text)
+        bodies = dict(zip(map(str.lower, parts[1::2]), parts[2::2], strict=True))
+        if "trajectories" in bodies:
+            text = "Trajectories\n" + bodies["trajectories"]
     table = read_table(text, names_joints, _is_data)
     if table.header and any(
         row[0] and _is_data(row) and len(row) >= table.width for row in table.above

@@ -13,6 +13,8 @@ from actlib.io.formats.table import with_joint_names
 from actlib.io.records import Poses, Source
 from actlib.io.table import Table
 
+_TYPES = {"rigid body", "rigid body marker", "bone", "bone marker", "marker"}
+
 
 def read_deeplabcut(source: Source) -> Poses | None:
     """Read every individual. The points of "single", which belong to nobody, are left out."""
@@ -31,10 +33,11 @@ def read_deeplabcut(source: Source) -> Poses | None:
 def read_motive(source: Source) -> Poses | None:
     """Read OptiTrack's positions. Above the axes are rows for type, name, perhaps ID, and kind."""
     table = source.table
-    if "format version" not in (rows := _titled(table)):
+    typed = (n for n, row in enumerate(table.above[:-2]) if _TYPES & set(map(str.lower, row[2:3])))
+    if (types := next(typed, None)) is None:
         return None
-    settings = dict(pairwise(cell.lower() for cell in rows["format version"]))
-    _, names, *_, kinds = table.above[table.above.index(rows["format version"]) + 1 :]
+    settings = dict(pairwise(cell.lower() for row in table.above[:types] for cell in row))
+    names, kinds = table.above[types + 1], table.above[-1]
     cells = enumerate(zip(names, kinds, table.header, strict=False))
     # A marker's own position comes after the one that its rigid body predicts, and replaces it.
     starts = {name: n for n, (name, kind, axis) in cells if (kind + axis).lower() == "positionx"}
