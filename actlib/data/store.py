@@ -4,7 +4,7 @@ import hashlib
 import os
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -16,32 +16,28 @@ from platformdirs import user_cache_path
 
 from actlib.data.dataset import Clips
 from actlib.data.depth_cache import cached
-from actlib.data.source import Expected, Source
+from actlib.data.source import MIRRORS, manifest
 from actlib.errors import InputWarning, naming
 from actlib.io.files import MAX_ARRAY_BYTES, check_size, decoding
 from actlib.io.reading import read_depth
 
 Parsed = TypeVar("Parsed")
-#: A request to a mirror that limits their rate counts as the transfer of this many bytes.
-REQUEST_BYTES = 100_000
 
 
 class DataUnavailableError(OSError):
     """Files of a data set are missing or damaged. The message says how to get them."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of a traceback, since no line of code is at fault."""
+        return [f"DataUnavailableError: {self}"]
 
-class Place(NamedTuple):
-    """A file, or a member of a zip."""
+
+class _File(NamedTuple):
+    """A file, or a ``member`` of the zip at ``path``, and its content once that is checked."""
 
     path: Path
     member: str = ""
-
-    def __str__(self) -> str:
-        return str(self.path / self.member)
-
-
-#: A place, its size, and a function that reads it.
-_Entry = tuple[Place, int, Callable[[], bytes]]
+    content: bytes = b""
 
 
 def data_folder() -> Path:
@@ -51,93 +47,69 @@ def data_folder() -> Path:
     return user_cache_path("actlib")
 
 
-def parse_files(
-    source: Source, names: Sequence[str], ending: str, parse: Callable[[bytes], Parsed]
-) -> list[Parsed]:
-    """Parse the content of the file ``name + ending``, for each name."""
-    parsed = _gather(source, [name + ending for name in names], lambda content, _: parse(content))
-    return [parsed[name + ending] for name in names]
+def contents(source: str, names: Sequence[str]) -> list[bytes]:
+    """The content of each named file of a source."""
+    return [file.content for file in _gather(source, names)]
 
 
 def skeleton_clips(
-    source: Source, ending: str, parse: Callable[[bytes], np.ndarray], names: Sequence[str]
+    source: str, ending: str, parse: Callable[[bytes], np.ndarray], names: Sequence[str]
 ) -> Clips:
     """Parse the file ``name + ending`` as one clip, for each name."""
-    return Clips.of(names, parse_files(source, names, ending, parse))
+    return Clips.of(names, map(parse, contents(source, [name + ending for name in names])))
 
 
-def depth_clips(source: Source, ending: str, names: Sequence[str]) -> Clips:
+def depth_clips(source: str, ending: str, names: Sequence[str]) -> Clips:
     """Find the file ``name + ending`` for each name, to be read as depth on demand."""
-    places = _gather(source, [name + ending for name in names], lambda _, place: place)
     folder, readers = user_cache_path("actlib") / "decoded-1", []
-    for file in (name + ending for name in names):
-        read = partial(_read_depth, places[file])
+    for path, member, content in _gather(source, [name + ending for name in names]):
+        read = partial(_read_depth, path, member)
         # A .bin file has no checksum to be known by, and needs no decoding.
-        if not str(places[file]).lower().endswith(".bin"):
-            read = partial(cached, folder / source.manifest[file].sha256, read)
-        readers.append(read)
+        readers.append(partial(cached, folder / _sha256(content), read) if content else read)
     return Clips(names, readers)
 
 
-def _read_depth(place: Place) -> np.ndarray:
-    if not place.member:
-        return read_depth(place.path)
-    with tempfile.TemporaryDirectory() as folder:
-        with naming(place), ZipFile(place.path) as archive:
-            check_size(archive.getinfo(place.member).file_size, MAX_ARRAY_BYTES)
-            with decoding("a zip"):
-                path = archive.extract(place.member, folder)
+def _read_depth(path: Path, member: str) -> np.ndarray:
+    if not member:
         return read_depth(path)
+    with tempfile.TemporaryDirectory() as folder:
+        with naming(path / member), ZipFile(path) as archive:
+            check_size(archive.getinfo(member).file_size, MAX_ARRAY_BYTES)
+            with decoding("a zip"):
+                extracted = archive.extract(member, folder)
+        return read_depth(extracted)
 
 
-def _gather(
-    source: Source, names: Iterable[str], parse: Callable[[bytes, Place], Parsed]
-) -> dict[str, Parsed]:
-    """Return ``parse(content, place)`` for every named file, or raise DataUnavailableError.
+def _gather(source: str, names: Sequence[str]) -> list[_File]:
+    """Find every named file, or raise DataUnavailableError.
 
-    Files may lie anywhere below :func:`data_folder`, loose or in zips. Those that are missing or
-    damaged are downloaded, unless ``ACTLIB_DATA`` is set.
+    Files may lie anywhere below :func:`data_folder`, loose or in zips. If any is missing or
+    damaged, the mirror's archive is downloaded, unless ``ACTLIB_DATA`` is set.
     """
-    root, names = data_folder(), list(dict.fromkeys(names))
-    found: dict[str, Parsed] = {}
-    causes: dict[str, str] = {}
+    root, mirror = data_folder(), MIRRORS[source]
+    found: dict[str, _File] = {}
 
-    def still_missing(folder: Path) -> list[str]:
-        parsed, damaged = _search(folder, source, [n for n in names if n not in found], parse)
-        found.update(parsed)
-        causes.update(damaged)
+    def missing(folder: Path) -> list[str]:
+        for start in (source, f"{source}.zip", mirror.archive_name, ""):
+            found.update(_search(folder / start, source, set(names) - set(found)))
         return [name for name in names if name not in found]
 
-    missing = still_missing(root)
-    if missing and not os.environ.get("ACTLIB_DATA"):
-        from actlib.data.download import Wanted, download
+    cause: str | None = "ACTLIB_DATA is set, so nothing is downloaded"
+    if (lacking := missing(root)) and not os.environ.get("ACTLIB_DATA"):
+        from actlib.data.download import NO_NETWORK, download
 
-        folder, title = _writable(root), f"Downloading {source.name}"
-        if folder != root:
-            missing = still_missing(folder)
-        work = sum(source.manifest[name].size + REQUEST_BYTES for name in missing)
-        if source.archive_mb and (size := source.archive_mb * 10**6) < work:
-            download([Wanted(source.archive, folder / source.archive_name, size)], title)
-            missing = still_missing(folder)
-        # Whatever the archive did not bring is fetched file by file.
-        if missing:
-            paths = {folder / source.name / name: name for name in missing}
-            files = [Wanted(source.address(n), p, *source.manifest[n]) for p, n in paths.items()]
-            failures = download(files, title)
-            missing = still_missing(folder)
-            causes.update({paths[path]: cause for path, cause in failures.items()})
-    if missing:
-        raise DataUnavailableError(_instructions(source, missing, causes, root))
-    return found
-
-
-def _writable(root: Path) -> Path:
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
-    except OSError:
-        return Path(_stand_in(root).name)
-    return root
+        folder = _writable(root)
+        if missing(folder):
+            cause = download(mirror.archive, folder / mirror.archive_name, mirror.megabytes * 10**6)
+        # Single files are the last resort, because GitHub limits the number of requests.
+        for name in missing(folder) if cause != NO_NETWORK else ():
+            address = mirror.address(mirror.folder.format(prefix=name.partition("_")[0]) + name)
+            if cause := download(address, folder / source / name, manifest(source)[name][0]):
+                break
+        lacking = missing(folder)
+    if lacking:
+        raise DataUnavailableError(_instructions(source, lacking, cause))
+    return [found[name] for name in names]
 
 
 @cache
@@ -148,36 +120,33 @@ def _stand_in(root: Path) -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="actlib-")
 
 
-def _search(
-    root: Path, source: Source, names: list[str], parse: Callable[[bytes, Place], Parsed]
-) -> tuple[dict[str, Parsed], dict[str, str]]:
-    """Parse the files that are there, and say what is wrong with the damaged ones."""
-    wanted = {name.lower(): name for name in names}
-    # The makers of MSR-Action3D ship .bin where the mirror has .mat.
-    wanted |= {
-        key[:-3] + "bin": name for key, name in wanted.items() if key.endswith("_sdepth.mat")
-    }
-    levels = names[0].count("/") + 1
-    found: dict[str, Parsed] = {}
-    causes = {}
-    for start in (source.name, f"{source.name}.zip", source.archive_name, ""):
-        for place, size, read in _entries(root / start):
-            key = "/".join(str(place).replace("\\", "/").lower().split("/")[-levels:])
-            name = wanted.get(key)
-            if name is None or name in found:
-                continue
-            content = b"" if key.endswith(".bin") else _verified(read, size, source.manifest[name])
-            if content is None:
-                causes[name] = f"{place} is damaged, or is not the file that actlib knows"
-                continue
-            found[name] = parse(content, place)
-            if len(found) == len(names):
-                return found, {}
-    return found, causes
+def _writable(root: Path) -> Path:
+    with suppress(OSError):
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+        return root
+    return Path(_stand_in(root).name)
 
 
-def _entries(path: Path) -> Iterator[_Entry]:
-    """Every readable file at or below a path, and every member of a zip."""
+def _search(start: Path, source: str, names: set[str]) -> Iterator[tuple[str, _File]]:
+    """Those of the named files that lie undamaged at or below a path."""
+    if not names:
+        return
+    wanted, levels = {name.lower(): name for name in names}, min(names).count("/") + 1
+    for file, size, read in _entries(start):
+        key = "/".join(str(file.path / file.member).replace("\\", "/").lower().split("/")[-levels:])
+        # The makers of MSR-Action3D ship .bin where the mirror has .mat.
+        listed = key.replace("_sdepth.bin", "_sdepth.mat")
+        if name := wanted.get(listed):
+            content = _verified(read, size, *manifest(source)[name]) if key == listed else b""
+            if content is not None:
+                yield wanted.pop(listed), file._replace(content=content)
+        if not wanted:
+            return
+
+
+def _entries(path: Path) -> Iterator[tuple[_File, int, Callable[[], bytes]]]:
+    """Every readable file or member of a zip at or below a path, with its size and its reader."""
     with suppress(OSError, ValueError):
         if path.is_dir():
             for entry in sorted(path.iterdir()):
@@ -187,36 +156,37 @@ def _entries(path: Path) -> Iterator[_Entry]:
         elif path.is_file() and path.suffix.lower() == ".zip":
             with decoding("a zip"), ZipFile(path) as archive:
                 for info in archive.infolist():
-                    yield Place(path, info.filename), info.file_size, partial(archive.read, info)
+                    yield _File(path, info.filename), info.file_size, partial(archive.read, info)
         elif path.is_file():
-            yield Place(path), path.stat().st_size, path.read_bytes
+            yield _File(path), path.stat().st_size, path.read_bytes
 
 
-def _verified(read: Callable[[], bytes], size: int, expected: Expected) -> bytes | None:
+def _verified(read: Callable[[], bytes], size: int, true_size: int, sha256: str) -> bytes | None:
     """A file's content if its checksum is right, whichever line ends a text was saved with."""
-    if size > 2 * expected.size:
+    if size > 2 * true_size:
         return None
     with suppress(ValueError), decoding("a file"):
         content = read()
         for old, new in ((b"", b""), (b"\r\n", b"\n"), (b"\n", b"\r\n")):
             content = content.replace(old, new)
-            if hashlib.sha256(content).hexdigest() == expected.sha256:
+            if _sha256(content) == sha256:
                 return content
     return None
 
 
-def _instructions(source: Source, missing: list[str], causes: dict[str, str], root: Path) -> str:
-    shown = sorted(missing, key=lambda name: name not in causes)[:3]
-    size = sum(source.manifest[name].size for name in missing)
-    lines = [f"{source.name} lacks {len(missing)} of the files asked for ({size / 1e6:.1f} MB):"]
-    for name in shown:
-        lines += [f"  {name}: {causes.get(name, 'not found')}", f"    {source.address(name)}"]
-    if len(missing) > len(shown):
-        lines.append(f"  and {len(missing) - len(shown)} more.")
-    lines.append(f"Put them in {root / source.name}, or put there this zip, which holds them all:")
-    lines.append(f"  {source.archive}")
-    if os.environ.get("ACTLIB_DATA"):
-        lines.append("ACTLIB_DATA is set, so nothing was downloaded. Unset it to download them.")
-    else:
-        lines.append("Or try again: finished files are kept. 'synthetic' needs no download.")
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _instructions(source: str, lacking: list[str], cause: str | None) -> str:
+    """Name every archive, so that one trip to another machine serves a whole chapter."""
+    served: dict[str, list[str]] = {}
+    for name, mirror in MIRRORS.items():
+        served.setdefault(f"{mirror.megabytes} MB: {mirror.archive}", []).append(name)
+    lines = [
+        f"{source} cannot be loaded: {cause or 'what arrived has the wrong checksum'}.",
+        f"Missing or damaged: {lacking[0]}" + f" and {len(lacking) - 1} more" * (len(lacking) > 1),
+        f"To work offline, put each zip that you need, unopened, in {data_folder()}",
+    ]
+    lines += [f"  {' and '.join(names)}, {archive}" for archive, names in served.items()]
     return "\n".join(lines)

@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from actlib.data.datasets import g3d, msr_action3d, n_ucla, sbu, sfinge, utd_mhad, utkinect
-from actlib.data.store import parse_files
+from actlib.data.source import MIRRORS, manifest
+from actlib.data.store import contents
 from actlib.datasets import ACTION_SETS, load, sfinge_recordings, utkinect_recordings
 from actlib.protocols import default_protocol, development_splits, is_cross_subject, make_splits
 from actlib.skeleton.named_layouts import LAYOUTS
@@ -77,7 +77,7 @@ def test_utkinect_is_cut_by_frame_numbers_as_its_makers_wrote_them(real_data):
     clips = by_name(real_data("utkinect", "skeleton"))
     assert "s10_e02 carry" not in clips
     assert (len(clips["s06_e01 throw"]), len(clips["s03_e01 push"])) == (5, 170)
-    (text,) = parse_files(utkinect.SKELETONS, ["joints_s01_e01"], ".txt", bytes)
+    (text,) = contents("utkinect", ["joints_s01_e01.txt"])
     rows = np.loadtxt(text.splitlines())
     rows = rows[np.unique(rows[:, 0], return_index=True)[1]]
     # These two share frame 1686.
@@ -239,9 +239,7 @@ def test_a_folder_is_a_data_set(tmp_path):
     assert (mine.kind, list(mine.labels)) == ("skeleton", ["kick"] * 3)
 
 
-def test_the_manifests_and_addresses_are_whole():
-    modules = msr_action3d, utd_mhad, utkinect, g3d, n_ucla, sbu, sfinge
-    sizes = [len(module.SKELETONS.manifest) for module in modules]
-    assert sizes == [567, 861, 21, 1464, 1484, 282, 541]
-    address = msr_action3d.DEPTH.address("a07_s01_e01_sdepth.mat")
-    assert address.endswith("/DMM_CRC/MSR-Action3D/a07/a07_s01_e01_sdepth.mat")
+def test_the_manifests_and_archives_are_whole():
+    sizes = [len(manifest(source)) for source in MIRRORS]
+    assert sizes == [567, 567, 21, 861, 861, 1464, 1484, 282, 541]
+    assert MIRRORS["n-ucla"].archive.endswith("/data/NW-UCLA/all_sqe.zip")

@@ -2,12 +2,14 @@
 
 import hashlib
 import io
+import os
 import socket
+import subprocess
+import sys
 import threading
 import time
 import zipfile
 from collections import defaultdict
-from dataclasses import replace
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -16,7 +18,6 @@ import pytest
 from scipy.io import savemat
 
 from actlib.data import download, source, store
-from actlib.data.datasets import msr_action3d
 from actlib.datasets import DataUnavailableError, load
 
 DEPTH, SKELETON = "msr-action3d-depth", "msr-action3d-skeleton"
@@ -36,16 +37,16 @@ FILES = {
 }
 
 
-def zipped():
+def zipped(**changed):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in (FILES[DEPTH] | FILES[SKELETON]).items():
+        for name, content in (FILES[DEPTH] | FILES[SKELETON] | changed).items():
             archive.writestr(f"main/data/{name}", content)
     return file.getvalue()
 
 
-ARCHIVE = f"{msr_action3d.DEPTH.commit}.zip"
-SERVED = FILES[DEPTH] | FILES[SKELETON] | {ARCHIVE: zipped()}
+ARCHIVE, OTHER_ARCHIVE = (f"{source.MIRRORS[name].commit}.zip" for name in FILES)
+SERVED = FILES[DEPTH] | FILES[SKELETON] | {ARCHIVE: zipped(), OTHER_ARCHIVE: zipped()}
 
 
 class Mirror(BaseHTTPRequestHandler):
@@ -53,6 +54,7 @@ class Mirror(BaseHTTPRequestHandler):
         name = self.path.rpartition("/")[2]
         with self.server.lock:
             self.server.asked.append(name)
+            self.server.paths.append(self.path)
             self.server.times.append(time.time())
         content = SERVED[name]
         fault = self.server.faults[name].pop() if self.server.faults[name] else None
@@ -62,8 +64,6 @@ class Mirror(BaseHTTPRequestHandler):
             self.send_response(fault[0])
             self.send_header("Retry-After", fault[1])
             return self.end_headers()
-        if isinstance(fault, threading.Barrier | threading.Event):
-            fault.wait(10)
         if fault == "stall":
             return time.sleep(1)
         self.send_response(200)
@@ -78,9 +78,6 @@ class Mirror(BaseHTTPRequestHandler):
 def serve_from(monkeypatch, port):
     for host in ("FILE_HOST", "ARCHIVE_HOST"):
         monkeypatch.setattr(source, host, f"http://127.0.0.1:{port}")
-    for name in ("DEPTH", "SKELETONS"):
-        # A copy has not read the real manifest.
-        monkeypatch.setattr(msr_action3d, name, replace(getattr(msr_action3d, name)))
 
 
 @pytest.fixture
@@ -88,14 +85,15 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.delenv("ACTLIB_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(store, "user_cache_path", lambda name: tmp_path / name)
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
-    monkeypatch.setattr(download, "RATE_PAUSES", (0,) * 4)
+    monkeypatch.setattr(download, "PAUSES", (0,) * 4)
+    source.manifest.cache_clear()
     monkeypatch.setattr(
         source,
         "packaged",
         lambda name: [[n, len(c), hashlib.sha256(c).hexdigest()] for n, c in FILES[name].items()],
     )
-    return tmp_path / "actlib"
+    yield tmp_path / "actlib"
+    source.manifest.cache_clear()
 
 
 @pytest.fixture
@@ -105,7 +103,7 @@ def mirror(cache, monkeypatch):
         server.server_bind()
         server.server_activate()
         server.asked, server.faults = [], defaultdict(list)
-        server.times, server.lock = [], threading.Lock()
+        server.times, server.paths, server.lock = [], [], threading.Lock()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         serve_from(monkeypatch, server.server_port)
         yield server
@@ -130,81 +128,105 @@ def assert_complete(kind):
     assert [clip.flat[0] for clip in load("msr-action3d", kind).clips] == list(range(20))
 
 
-def test_each_file_is_downloaded_once(mirror, cache):
+def test_a_data_set_is_one_request_made_once(mirror):
+    load("msr-action3d", actions="hammer", subjects=2)
     assert_complete("depth")
-    assert_complete("depth")
-    assert sorted(mirror.asked) == sorted(FILES[DEPTH])
-    assert {file.name: file.read_bytes() for file in (cache / DEPTH).iterdir()} == FILES[DEPTH]
+    assert mirror.asked == [ARCHIVE]
 
 
-def test_only_the_clips_asked_for_are_downloaded(mirror):
-    load("msr-action3d", "skeleton", actions="hammer", subjects=[2, 4])
-    assert sorted(mirror.asked) == ["a03_s02_e01_skeleton3D.txt", "a03_s04_e01_skeleton3D.txt"]
-
-
-def test_several_files_are_under_way_at_once(mirror):
-    meeting = threading.Barrier(4)
-    for name in list(FILES[DEPTH])[:4]:
-        mirror.faults[name] = [meeting]
-    assert_complete("depth")
-    assert not meeting.broken
-
-
-@pytest.mark.parametrize("fault", ["cut", "wrong", 503, 429, (429, "soon")])
+@pytest.mark.parametrize("fault", ["cut", 503, 429, (429, "soon")])
 def test_a_passing_fault_is_tried_again(mirror, fault):
-    mirror.faults[VICTIM] = [fault, fault]
+    mirror.faults[ARCHIVE] = [fault, fault]
     assert_complete("depth")
-    assert mirror.asked.count(VICTIM) == 3
+    assert mirror.asked == [ARCHIVE] * 3
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_nothing_is_asked_for_until_retry_after_has_passed(mirror, dated):
+    until = int(time.time()) + 2 if dated else time.time() + 1
+    mirror.faults[ARCHIVE] = [(429, formatdate(until, usegmt=True) if dated else "1")]
+    assert_complete("depth")
+    assert mirror.asked == [ARCHIVE] * 2
+    assert mirror.times[1] >= until
+
+
+@pytest.mark.parametrize("fault", [404, "wrong", "cut", (429, "3600")])
+def test_files_stand_in_for_an_archive_that_fails(mirror, fault):
+    mirror.faults[ARCHIVE] = [fault] * 9
+    assert_complete("depth")
+    assert set(mirror.asked) == {ARCHIVE, *FILES[DEPTH]}
+
+
+def test_a_member_with_the_wrong_checksum_is_fetched_alone(mirror, monkeypatch):
+    monkeypatch.setitem(SERVED, ARCHIVE, zipped(**{VICTIM: depth_file(99)}))
+    assert_complete("depth")
+    assert mirror.asked == [ARCHIVE, VICTIM]
+    assert mirror.paths[1].endswith(f"/DMM_CRC/MSR-Action3D/a03/{VICTIM}")
 
 
 @pytest.mark.parametrize(
     ("fault", "cause", "attempts"),
     [
-        ("cut", "connection was cut", 3),
-        ("wrong", "wrong checksum", 3),
+        ("cut", "connection was cut", 5),
+        ("wrong", "wrong checksum", 1),
         (404, "answered 404", 1),
         (429, "answered 429", 5),
         ((429, "3600"), "a wait of 3600 seconds", 1),
     ],
 )
-def test_a_lasting_fault_is_an_error_and_the_next_run_resumes(
-    mirror, cache, fault, cause, attempts
-):
-    mirror.faults[VICTIM] = [fault] * 9
-    with pytest.raises(DataUnavailableError, match=f"{VICTIM}: .*{cause}") as error:
+def test_a_lasting_fault_is_an_error_and_the_next_run_resumes(mirror, fault, cause, attempts):
+    mirror.faults.update({ARCHIVE: [404] * 2, VICTIM: [fault] * 9})
+    with pytest.raises(DataUnavailableError, match=f"{cause}.*\n.*{VICTIM}"):
         load("msr-action3d")
-    assert f"MSR-Action3D/a03/{VICTIM}" in str(error.value)
-    assert str(cache / DEPTH) in str(error.value)
     assert mirror.asked.count(VICTIM) == attempts
-    finished = {file.name for file in (cache / DEPTH).iterdir()}
-    assert set() < finished <= set(FILES[DEPTH]) - {VICTIM}
+    finished = set(mirror.asked) - {ARCHIVE, VICTIM}
 
-    mirror.faults.clear()
-    mirror.asked.clear()
+    del mirror.faults[VICTIM], mirror.asked[:]
     assert_complete("depth")
-    assert sorted(mirror.asked) == sorted(set(FILES[DEPTH]) - finished)
+    assert sorted(mirror.asked) == sorted({ARCHIVE, *FILES[DEPTH]} - finished)
 
 
-def test_a_file_damaged_in_the_cache_is_downloaded_again(mirror, cache):
-    put(cache / DEPTH, FILES[DEPTH] | {VICTIM: FILES[DEPTH][VICTIM][::-1]})
+def test_an_archive_damaged_in_the_cache_is_downloaded_again(mirror, cache):
+    put(cache, {source.MIRRORS[DEPTH].archive_name: SERVED[ARCHIVE][:-99]})
     assert_complete("depth")
-    assert mirror.asked == [VICTIM]
+    assert mirror.asked == [ARCHIVE]
+
+
+def test_an_oversized_download_is_abandoned_and_leaves_nothing(mirror, cache, monkeypatch):
+    monkeypatch.setattr(download, "MAX_BYTES", 100)
+    with pytest.raises(DataUnavailableError, match="could not be saved"):
+        load("msr-action3d")
+    assert not [path for path in cache.rglob("*") if path.is_file()]
 
 
 def test_a_silent_mirror_is_given_up_after_one_wait(mirror, monkeypatch):
     monkeypatch.setattr(download, "TIMEOUTS", (5, 0.2))
-    mirror.faults.update({name: ["stall"] * 3 for name in FILES[DEPTH]})
-    with pytest.raises(DataUnavailableError, match="did not answer in time"):
+    mirror.faults[ARCHIVE] = ["stall"]
+    with pytest.raises(DataUnavailableError, match="does not answer"):
         load("msr-action3d")
-    assert len(mirror.asked) <= download.CONNECTIONS
+    assert mirror.asked == [ARCHIVE]
 
 
-def test_offline_the_error_says_so(cache, monkeypatch):
+def test_offline_the_error_says_so_first_and_names_every_archive(cache, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         serve_from(monkeypatch, deaf.getsockname()[1])
-        with pytest.raises(DataUnavailableError, match="could not be reached"):
+        with pytest.raises(DataUnavailableError) as caught:
             load("msr-action3d")
+    error, message = caught.value, str(caught.value)
+    assert "no network" in message.splitlines()[0] and len(message.splitlines()) <= 10
+    assert error.__context__ is error.__cause__ is None
+    assert str(cache) in message
+    assert all(name in message and each.archive in message for name, each in source.MIRRORS.items())
+
+
+def test_a_notebook_shows_the_message_and_no_traceback(tmp_path):
+    code = "import actlib; actlib.datasets.load('sbu')"
+    folders = {"ACTLIB_DATA": str(tmp_path), "IPYTHONDIR": str(tmp_path)}
+    command = [sys.executable, "-m", "IPython", "-c", code]
+    run = subprocess.run(command, env=os.environ | folders, capture_output=True, text=True)
+    assert run.stdout.startswith("DataUnavailableError: sbu cannot be loaded")
+    assert "Traceback" not in run.stdout + run.stderr
 
 
 def test_a_home_that_cannot_be_written_still_gives_the_data(mirror, cache):
@@ -212,49 +234,7 @@ def test_a_home_that_cannot_be_written_still_gives_the_data(mirror, cache):
     with pytest.warns(UserWarning, match="only until this program ends"):
         assert_complete("depth")
     assert_complete("depth")
-    assert len(mirror.asked) == 20
-
-
-@pytest.mark.parametrize("dated", [False, True])
-def test_nothing_is_asked_for_until_retry_after_has_passed(mirror, monkeypatch, dated):
-    monkeypatch.setattr(download, "CONNECTIONS", 1)
-    until = int(time.time()) + 2 if dated else time.time() + 1
-    mirror.faults[VICTIM] = [(429, formatdate(until, usegmt=True) if dated else "1")]
-    assert_complete("depth")
-    assert len(mirror.asked) == 21
-    assert mirror.times[mirror.asked.index(VICTIM) + 1] >= until
-
-
-def test_one_refusal_holds_back_every_connection(mirror, monkeypatch):
-    monkeypatch.setattr(download, "CONNECTIONS", 2)
-    first, second, third, *_ = FILES[DEPTH]
-    waiting = threading.Event()
-    monkeypatch.setattr(download.tqdm, "set_postfix_str", lambda *_: waiting.set())
-    mirror.faults.update({first: [(503, "1")], second: [waiting]})
-    assert_complete("depth")
-    assert mirror.times[mirror.asked.index(third)] >= mirror.times[mirror.asked.index(first)] + 1
-
-
-@pytest.fixture
-def small_archive(mirror, monkeypatch):
-    """An archive that is less work than ten requests."""
-    monkeypatch.setattr(msr_action3d, "DEPTH", replace(msr_action3d.DEPTH, archive_mb=1))
-    monkeypatch.setattr(msr_action3d, "SKELETONS", replace(msr_action3d.DEPTH, name=SKELETON))
-
-
-def test_one_archive_serves_many_files_but_not_a_few(mirror, small_archive):
-    load("msr-action3d", subjects=1)
-    assert len(mirror.asked) == 2
-    assert_complete("depth")
-    assert_complete("skeleton")
-    assert mirror.asked[2:] == [ARCHIVE]
-
-
-@pytest.mark.parametrize("fault", [404, "wrong", "cut", (429, "3600")])
-def test_files_stand_in_for_an_archive_that_fails(mirror, small_archive, fault):
-    mirror.faults[ARCHIVE] = [fault] * 9
-    assert_complete("depth")
-    assert set(mirror.asked) == {ARCHIVE, *FILES[DEPTH]}
+    assert mirror.asked == [ARCHIVE]
 
 
 def test_decoded_depth_is_kept_and_mended(mirror, cache, monkeypatch):
@@ -296,11 +276,11 @@ def test_the_makers_bin_files_stand_in_for_mat_files(folder):
 def test_a_missing_clip_is_an_error(folder):
     put(folder, FILES[DEPTH])
     (folder / VICTIM).unlink()
-    with pytest.raises(DataUnavailableError, match=f"(?s)lacks 1 .*{VICTIM}: not found.*Unset"):
+    with pytest.raises(DataUnavailableError, match=f"ACTLIB_DATA is set.*\nMissing.*{VICTIM}\n"):
         load("msr-action3d")
 
 
 def test_an_edited_clip_is_an_error(folder):
     put(folder, FILES[DEPTH] | {VICTIM: depth_file(99)})
-    with pytest.raises(DataUnavailableError, match=f"{VICTIM} is damaged"):
+    with pytest.raises(DataUnavailableError, match=f"damaged: {VICTIM}\n"):
         load("msr-action3d")

@@ -39,7 +39,7 @@ def load(
     fps: float | None = None,
     **options: Any,
 ) -> Dataset:
-    """Load a data set, downloading the clips asked for if they are not on this machine.
+    """Load a data set, downloading it if the clips asked for are not on this machine.
 
     Parameters
     ----------
@@ -50,7 +50,7 @@ def load(
     kind : {"depth", "skeleton", "both"}, optional
         By default depth where there is depth, and for a folder what it holds.
     actions, subjects : list, optional
-        Keep only these actions, by name, and these subjects. No other clip is fetched.
+        Keep only these actions, by name, and these subjects. No other clip is read.
     fps : float, optional
         The frames a second of every clip, in place of what the makers or the files say.
     **options

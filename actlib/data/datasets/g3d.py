@@ -7,23 +7,17 @@ import numpy as np
 
 from actlib.data.dataset import Clips
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in, words
-from actlib.data.source import Source, packaged
-from actlib.data.store import parse_files
-
-SKELETONS = Source(
-    "g3d",
-    "LGuilhermeRodrigues/kinect-gesture-visualizer",
-    "e65d7f4469043b6dfd1f947542372401ebf069ae",
-    "json_frames/",
-    archive_mb=20,
-)
+from actlib.data.source import manifest, packaged
+from actlib.data.store import contents
 
 
 def _runs() -> dict[str, list[str]]:
     """The files of each clip, which takes its name from the first."""
-    files = {numbers_in(file)[-1]: file.removesuffix(".json") for file in SKELETONS.manifest}
+    files = {numbers_in(file)[-1]: file for file in manifest("g3d")}
     spans = (range(int(first), int(last) + 1) for first, last in packaged("g3d-clips"))
-    return {files[span[0]]: [files[number] for number in span] for span in spans}
+    return {
+        files[span[0]].removesuffix(".json"): [files[number] for number in span] for span in spans
+    }
 
 
 def _rows() -> list[Row]:
@@ -42,7 +36,7 @@ def _parse(content: bytes) -> np.ndarray:
 def _skeletons(names: Sequence[str]) -> Clips:
     runs = _runs()
     files = [file for name in names for file in runs[name]]
-    pieces = iter(parse_files(SKELETONS, files, ".json", _parse))
+    pieces = map(_parse, contents("g3d", files))
     return Clips.of(names, [np.concatenate([next(pieces) for _ in runs[name]]) for name in names])
 
 

@@ -5,23 +5,9 @@ from functools import partial
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, listed, numbered_rows
-from actlib.data.source import Source
 from actlib.data.store import depth_clips, skeleton_clips
 from actlib.io.layouts import JOINT_ORDERS
 
-DEPTH = Source(
-    "msr-action3d-depth",
-    "SHIJINGLI0206/SenseMakingProject",
-    "239e343cc1817b05cbca35c23ba7a73ad4fd8182",
-    "DMM_CRC/MSR-Action3D/{prefix}/",
-)
-SKELETONS = Source(
-    "msr-action3d-skeleton",
-    "JeslieHCI/UTKinect_3",
-    "590aede4d94d2f2f90b633bb4cefb5a50bb2996d",
-    "data/MSRAction3D/real_world_coordinates/",
-    archive_mb=20,
-)
 ACTIONS = listed(
     """high arm wave, horizontal arm wave, hammer, hand catch, forward punch, high throw, draw X,
     draw tick, draw circle, hand clap, two hand wave, side boxing, bend, forward kick, side kick,
@@ -49,9 +35,11 @@ def _parse(content: bytes) -> np.ndarray:
 
 
 DATA_SET = NamedSet(
-    rows=lambda: [row for row in numbered_rows(DEPTH, ACTIONS) if row.name not in _DROPPED],
-    skeletons=partial(skeleton_clips, SKELETONS, "_skeleton3D.txt", _parse),
-    depth=partial(depth_clips, DEPTH, "_sdepth.mat"),
+    rows=lambda: [
+        row for row in numbered_rows("msr-action3d-depth", ACTIONS) if row.name not in _DROPPED
+    ],
+    skeletons=partial(skeleton_clips, "msr-action3d-skeleton", "_skeleton3D.txt", _parse),
+    depth=partial(depth_clips, "msr-action3d-depth", "_sdepth.mat"),
     actions=ACTIONS,
     fps=15,
     citation="MSR-Action3D: Li, Zhang and Liu (2010). "

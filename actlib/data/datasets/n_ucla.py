@@ -6,17 +6,9 @@ from functools import partial
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in
-from actlib.data.source import Source
+from actlib.data.source import manifest
 from actlib.data.store import skeleton_clips
 
-SKELETONS = Source(
-    "n-ucla",
-    "Soumyabrata2003/Simba",
-    "4a376c450cc4bdb97f5863a0b30d1040ebc962b2",
-    "data/NW-UCLA/all_sqe/",
-    archive_mb=15,
-    packed="data/NW-UCLA/all_sqe.zip",
-)
 ACTIONS = listed(
     """pick up with one hand, pick up with two hands, drop trash, walk around, sit down, stand up,
     donning, doffing, throw, carry"""
@@ -35,8 +27,8 @@ def _parse(content: bytes) -> np.ndarray:
 
 
 DATA_SET = NamedSet(
-    rows=lambda: [_row(file) for file in SKELETONS.manifest],
-    skeletons=partial(skeleton_clips, SKELETONS, ".json", _parse),
+    rows=lambda: [_row(file) for file in manifest("n-ucla")],
+    skeletons=partial(skeleton_clips, "n-ucla", ".json", _parse),
     actions=ACTIONS,
     citation="Northwestern-UCLA Multiview Action3D: Wang, Nie, Xia, Wu and Zhu (2014). "
     "https://wangjiangb.github.io/my_data.html",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actlib.data.dataset import Clips
-from actlib.data.source import Source
+from actlib.data.source import manifest
 from actlib.errors import InputError
 
 
@@ -49,9 +49,9 @@ def numbers_in(name: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", name)]
 
 
-def numbered_rows(source: Source, actions: Sequence[str]) -> list[Row]:
+def numbered_rows(source: str, actions: Sequence[str]) -> list[Row]:
     """List the clips of files that are named by action, subject and take, in that order."""
-    names = sorted((file.rpartition("_")[0] for file in source.manifest), key=numbers_in)
+    names = sorted((file.rpartition("_")[0] for file in manifest(source)), key=numbers_in)
     return [Row(name, actions[numbers_in(name)[0] - 1], numbers_in(name)[1]) for name in names]
 
 

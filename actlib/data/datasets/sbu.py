@@ -5,16 +5,9 @@ from functools import partial
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed
-from actlib.data.source import Source
+from actlib.data.source import manifest
 from actlib.data.store import skeleton_clips
 
-SKELETONS = Source(
-    "sbu",
-    "fandulu/Keras-for-Co-occurrence-Feature-Learning-from-Skeleton-Data-for-Action-Recognition",
-    "aedd8f564c937d48f0b8381d3f22ccdabbb88be3",
-    "data/SBU/",
-    archive_mb=2,
-)
 ACTIONS = listed(
     "approaching, departing, kicking, pushing, shaking hands, hugging, exchanging, punching"
 )
@@ -41,8 +34,8 @@ def _parse(content: bytes) -> np.ndarray:
 
 
 DATA_SET = NamedSet(
-    rows=lambda: [_row(file) for file in SKELETONS.manifest],
-    skeletons=partial(skeleton_clips, SKELETONS, _ENDING, _parse),
+    rows=lambda: [_row(file) for file in manifest("sbu")],
+    skeletons=partial(skeleton_clips, "sbu", _ENDING, _parse),
     actions=ACTIONS,
     fps=15,
     layout="openni",

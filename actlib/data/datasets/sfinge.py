@@ -6,14 +6,10 @@ from functools import partial
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in
-from actlib.data.source import Source
-from actlib.data.store import parse_files, skeleton_clips
+from actlib.data.store import contents, skeleton_clips
 from actlib.io.takes import Span, Take
 from actlib.parameters import several, whole
 
-SKELETONS = Source(
-    "sfinge", "SFINGE3D/DatasetV1", "0236d44ffa6d166c29a8b4049f3120ce86e63d57", archive_mb=21
-)
 ACTIONS = listed(
     "one, two, three, four, OK, pinch, grab, expand, tap, swipe left, swipe right, swipe V, swipe O"
 )
@@ -43,16 +39,16 @@ def sfinge_recordings(streams: Iterable[int] | int | None = None) -> list[Take]:
     streams = range(1, _STREAMS + 1) if streams is None else streams
     numbers = list(streams) if isinstance(streams, Iterable) else [streams]
     several(whole(1, _STREAMS)).check(streams=numbers)
-    (table,) = parse_files(SKELETONS, ["Sequences/sequencesGT"], ".csv", bytes.decode)
-    marks = {row[0]: np.reshape(row[2:], (-1, 3)) for row in map(numbers_in, table.split())}
     names = [f"Sequences/{number}" for number in numbers]
-    parsed = parse_files(SKELETONS, names, ".txt", partial(_parse, delimiter=","))
+    table, *texts = contents("sfinge", ["Sequences/sequencesGT.csv", *(f"{n}.txt" for n in names)])
+    marks = {row[0]: row[2:] for row in map(numbers_in, table.decode().split())}
     takes = []
-    for number, name, joints in zip(numbers, names, parsed, strict=True):
+    for number, name, text in zip(numbers, names, texts, strict=True):
+        joints = _parse(text, delimiter=",")
         times = np.arange(len(joints)) / _FPS
         spans = [
             Span(*times[start:stop][[0, -1]].tolist(), ACTIONS[label - 1])
-            for label, start, stop in marks[number]
+            for label, start, stop in np.reshape(marks[number], (-1, 3))
         ]
         takes.append(Take(joints, times, spans, name=name, layout="leap"))
     return takes
@@ -74,7 +70,7 @@ def _parse(content: bytes, delimiter: str = ";") -> np.ndarray:
 
 DATA_SET = NamedSet(
     rows=_rows,
-    skeletons=partial(skeleton_clips, SKELETONS, ".txt", _parse),
+    skeletons=partial(skeleton_clips, "sfinge", ".txt", _parse),
     actions=ACTIONS,
     fps=_FPS,
     layout="leap",

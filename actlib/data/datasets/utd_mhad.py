@@ -6,13 +6,9 @@ from io import BytesIO
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, listed, numbered_rows
-from actlib.data.source import Source
 from actlib.data.store import depth_clips, skeleton_clips
 from actlib.io.layouts import JOINT_ORDERS
 
-_MIRROR = "woo-chia-wei/kinect-sequence-classification", "65e9b13950d7971c8d1e49e960f6796bd0dc9257"
-DEPTH = Source("utd-mhad-depth", *_MIRROR, "data/Depth/", archive_mb=147)
-SKELETONS = Source("utd-mhad-skeleton", *_MIRROR, "data/Skeleton/", archive_mb=147)
 ACTIONS = listed(
     """swipe left, swipe right, wave, clap, throw, arm cross, basketball shoot, draw X,
     draw circle clockwise, draw circle counterclockwise, draw triangle, bowling, boxing,
@@ -29,9 +25,9 @@ def _parse(content: bytes) -> np.ndarray:
 
 
 DATA_SET = NamedSet(
-    rows=lambda: numbered_rows(DEPTH, ACTIONS),
-    skeletons=partial(skeleton_clips, SKELETONS, "_skeleton.mat", _parse),
-    depth=partial(depth_clips, DEPTH, "_depth.mat"),
+    rows=lambda: numbered_rows("utd-mhad-depth", ACTIONS),
+    skeletons=partial(skeleton_clips, "utd-mhad-skeleton", "_skeleton.mat", _parse),
+    depth=partial(depth_clips, "utd-mhad-depth", "_depth.mat"),
     actions=ACTIONS,
     fps=30,
     citation="UTD-MHAD: Chen, Jafari and Kehtarnavaz (2015). "

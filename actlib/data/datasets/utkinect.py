@@ -9,16 +9,9 @@ import numpy as np
 
 from actlib.data.dataset import Clips
 from actlib.data.datasets.named import NamedSet, Row, chosen, listed, numbers_in, words
-from actlib.data.source import Source
-from actlib.data.store import parse_files
+from actlib.data.store import contents
 from actlib.io.takes import Span, Take
 
-SKELETONS = Source(
-    "utkinect",
-    "JeslieHCI/UTKinect_3",
-    "590aede4d94d2f2f90b633bb4cefb5a50bb2996d",
-    "data/UTKinect/joints/",
-)
 # The frame numbers go up by this many a second, though far fewer frames were recorded.
 _TICKS = 60
 
@@ -43,9 +36,9 @@ def utkinect_recordings(subjects: Iterable[int] | int | None = None) -> list[Tak
     marks = _marks()
     names = np.array(list(marks))
     names = names[chosen(names, [numbers_in(name)[0] for name in names], None, subjects)].tolist()
-    parsed = parse_files(SKELETONS, [f"joints_{name}" for name in names], ".txt", bytes.splitlines)
-    takes = []
-    for name, rows in zip(names, map(np.loadtxt, parsed), strict=True):
+    texts, takes = contents("utkinect", [f"joints_{name}.txt" for name in names]), []
+    for name, text in zip(names, texts, strict=True):
+        rows = np.loadtxt(text.splitlines())
         numbers, firsts = np.unique(rows[:, 0], return_index=True)
         times, joints = numbers / _TICKS, rows[firsts, 1:].reshape(-1, 20, 3)
         spans = [
@@ -58,8 +51,8 @@ def utkinect_recordings(subjects: Iterable[int] | int | None = None) -> list[Tak
 
 def _marks() -> dict[str, list[tuple[str, int, int]]]:
     """For each take, its actions with their first and last frame numbers."""
-    (text,) = parse_files(SKELETONS, ["actionLabel"], ".txt", bytes.decode)
-    parts = re.split(r"(s\d+_e\d+)", text)[1:]
+    (text,) = contents("utkinect", ["actionLabel.txt"])
+    parts = re.split(r"(s\d+_e\d+)", text.decode())[1:]
     # One action has "NaN NaN" for its frames, and so does not match.
     return {
         take: [(words(a), int(b), int(c)) for a, b, c in re.findall(r"(\w+): +(\d+) +(\d+)", lines)]
