@@ -1,5 +1,6 @@
 """Find a data set's files on this machine, check them, and download what is missing."""
 
+import atexit
 import hashlib
 import os
 import tempfile
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 from zipfile import ZipFile
 
 import numpy as np
@@ -21,7 +22,7 @@ from actlib.errors import InputWarning, naming
 from actlib.io.files import MAX_ARRAY_BYTES, check_size, decoding
 from actlib.io.reading import read_depth
 
-Parsed = TypeVar("Parsed")
+Used = TypeVar("Used")
 
 
 class DataUnavailableError(OSError):
@@ -30,14 +31,6 @@ class DataUnavailableError(OSError):
     def _render_traceback_(self) -> list[str]:
         """What a notebook shows in place of a traceback, since no line of code is at fault."""
         return [f"DataUnavailableError: {self}"]
-
-
-class _File(NamedTuple):
-    """A file, or a ``member`` of the zip at ``path``, and its content once that is checked."""
-
-    path: Path
-    member: str = ""
-    content: bytes = b""
 
 
 def data_folder() -> Path:
@@ -49,7 +42,7 @@ def data_folder() -> Path:
 
 def contents(source: str, names: Sequence[str]) -> list[bytes]:
     """The content of each named file of a source."""
-    return [file.content for file in _gather(source, names)]
+    return _gather(source, names, lambda content, *_: content)
 
 
 def skeleton_clips(
@@ -61,12 +54,15 @@ def skeleton_clips(
 
 def depth_clips(source: str, ending: str, names: Sequence[str]) -> Clips:
     """Find the file ``name + ending`` for each name, to be read as depth on demand."""
-    folder, readers = user_cache_path("actlib") / "decoded-1", []
-    for path, member, content in _gather(source, [name + ending for name in names]):
-        read = partial(_read_depth, path, member)
-        # A .bin file has no checksum to be known by, and needs no decoding.
-        readers.append(partial(cached, folder / _sha256(content), read) if content else read)
-    return Clips(names, readers)
+    return Clips(names, _gather(source, [name + ending for name in names], _depth_reader))
+
+
+def _depth_reader(_: bytes, sha256: str, path: Path, member: str) -> Callable[[], np.ndarray]:
+    read = partial(_read_depth, path, member)
+    # A .bin file has no checksum to be known by, and needs no decoding.
+    return (
+        partial(cached, user_cache_path("actlib") / "decoded-1" / sha256, read) if sha256 else read
+    )
 
 
 def _read_depth(path: Path, member: str) -> np.ndarray:
@@ -80,21 +76,22 @@ def _read_depth(path: Path, member: str) -> np.ndarray:
         return read_depth(extracted)
 
 
-def _gather(source: str, names: Sequence[str]) -> list[_File]:
-    """Find every named file, or raise DataUnavailableError.
+def _gather(source: str, names: Sequence[str], use: Callable[..., Used]) -> list[Used]:
+    """Give ``use(content, sha256, path, member)`` for each file, or raise DataUnavailableError.
 
     Files may lie anywhere below :func:`data_folder`, loose or in zips. If any is missing or
     damaged, the mirror's archive is downloaded, unless ``ACTLIB_DATA`` is set.
     """
     root, mirror = data_folder(), MIRRORS[source]
-    found: dict[str, _File] = {}
+    found: dict[str, Used] = {}
 
     def missing(folder: Path) -> list[str]:
         for start in (source, f"{source}.zip", mirror.archive_name, ""):
-            found.update(_search(folder / start, source, set(names) - set(found)))
+            for name, *file in _search(folder / start, source, set(names) - set(found)):
+                found[name] = use(*file)
         return [name for name in names if name not in found]
 
-    cause: str | None = "ACTLIB_DATA is set, so nothing is downloaded"
+    cause: str | None = "ACTLIB_DATA is set, so nothing is downloaded until you unset it"
     if (lacking := missing(root)) and not os.environ.get("ACTLIB_DATA"):
         from actlib.data.download import NO_NETWORK, download
 
@@ -113,39 +110,39 @@ def _gather(source: str, names: Sequence[str]) -> list[_File]:
 
 
 @cache
-def _stand_in(root: Path) -> tempfile.TemporaryDirectory[str]:
-    """A folder that lasts as long as this process."""
-    message = f"{root} cannot be written, so downloads are kept only until this program ends."
-    warnings.warn(InputWarning(message), stacklevel=1)
-    return tempfile.TemporaryDirectory(prefix="actlib-")
-
-
 def _writable(root: Path) -> Path:
+    """The folder itself, or else one that lasts as long as this process."""
     with suppress(OSError):
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
         return root
-    return Path(_stand_in(root).name)
+    message = f"{root} cannot be written, so downloads are kept only until this program ends."
+    warnings.warn(InputWarning(message), stacklevel=1)
+    folder = tempfile.TemporaryDirectory(prefix="actlib-")
+    atexit.register(folder.cleanup)
+    return Path(folder.name)
 
 
-def _search(start: Path, source: str, names: set[str]) -> Iterator[tuple[str, _File]]:
-    """Those of the named files that lie undamaged at or below a path."""
+def _search(start: Path, source: str, names: set[str]) -> Iterator[tuple[Any, ...]]:
+    """Give (name, content, sha256, path, member) of the files that lie undamaged below a path."""
     if not names:
         return
     wanted, levels = {name.lower(): name for name in names}, min(names).count("/") + 1
-    for file, size, read in _entries(start):
-        key = "/".join(str(file.path / file.member).replace("\\", "/").lower().split("/")[-levels:])
+    for path, member, size, read in _entries(start):
+        key = "/".join(str(path / member).replace("\\", "/").lower().split("/")[-levels:])
         # The makers of MSR-Action3D ship .bin where the mirror has .mat.
-        listed = key.replace("_sdepth.bin", "_sdepth.mat")
-        if name := wanted.get(listed):
-            content = _verified(read, size, *manifest(source)[name]) if key == listed else b""
-            if content is not None:
-                yield wanted.pop(listed), file._replace(content=content)
+        if key.endswith("_sdepth.bin") and (name := wanted.pop(key[:-3] + "mat", None)):
+            yield name, b"", "", path, member
+        elif key in wanted:
+            true_size, sha256 = manifest(source)[wanted[key]]
+            # Other line ends can at most double a file, so a larger one is not even read.
+            if size <= 2 * true_size and (content := _verified(read, sha256)):
+                yield wanted.pop(key), content, sha256, path, member
         if not wanted:
             return
 
 
-def _entries(path: Path) -> Iterator[tuple[_File, int, Callable[[], bytes]]]:
+def _entries(path: Path) -> Iterator[tuple[Path, str, int, Callable[[], bytes]]]:
     """Every readable file or member of a zip at or below a path, with its size and its reader."""
     with suppress(OSError, ValueError):
         if path.is_dir():
@@ -156,26 +153,20 @@ def _entries(path: Path) -> Iterator[tuple[_File, int, Callable[[], bytes]]]:
         elif path.is_file() and path.suffix.lower() == ".zip":
             with decoding("a zip"), ZipFile(path) as archive:
                 for info in archive.infolist():
-                    yield _File(path, info.filename), info.file_size, partial(archive.read, info)
+                    yield path, info.filename, info.file_size, partial(archive.read, info)
         elif path.is_file():
-            yield _File(path), path.stat().st_size, path.read_bytes
+            yield path, "", path.stat().st_size, path.read_bytes
 
 
-def _verified(read: Callable[[], bytes], size: int, true_size: int, sha256: str) -> bytes | None:
+def _verified(read: Callable[[], bytes], sha256: str) -> bytes | None:
     """A file's content if its checksum is right, whichever line ends a text was saved with."""
-    if size > 2 * true_size:
-        return None
     with suppress(ValueError), decoding("a file"):
         content = read()
         for old, new in ((b"", b""), (b"\r\n", b"\n"), (b"\n", b"\r\n")):
             content = content.replace(old, new)
-            if _sha256(content) == sha256:
+            if hashlib.sha256(content).hexdigest() == sha256:
                 return content
     return None
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _instructions(source: str, lacking: list[str], cause: str | None) -> str:

@@ -280,6 +280,15 @@ def test_a_missing_clip_is_an_error(folder):
         load("msr-action3d")
 
 
+def test_a_member_far_larger_than_its_manifest_says_is_not_read(folder, monkeypatch):
+    put(folder, {"all.zip": zipped(**{VICTIM: bytes(10**6)})})
+    opened, read = [], zipfile.ZipFile.read
+    monkeypatch.setattr(zipfile.ZipFile, "read", lambda z, i: opened.append(i) or read(z, i))
+    with pytest.raises(DataUnavailableError, match=VICTIM):
+        load("msr-action3d")
+    assert len(opened) == 19
+
+
 def test_an_edited_clip_is_an_error(folder):
     put(folder, FILES[DEPTH] | {VICTIM: depth_file(99)})
     with pytest.raises(DataUnavailableError, match=f"damaged: {VICTIM}\n"):
