@@ -78,9 +78,8 @@ def load(
     if name and name != known and os.path.isdir(Path(name).expanduser()):
         from actlib.data.folder import load_folder
 
-        data = load_folder(
-            Path(name).expanduser(), kind, **options, **({"fps": fps} if fps else {})
-        )
+        options |= {"fps": fps} if fps else {}
+        data = load_folder(Path(name).expanduser(), kind, **options)
     elif known is None:
         raise InputError(f"'{name}' is neither a folder nor one of {', '.join(NAMES)}.")
     elif options:

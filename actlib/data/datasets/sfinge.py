@@ -47,8 +47,8 @@ def sfinge_recordings(streams: Iterable[int] | int | None = None) -> list[Take]:
         joints = _parse(text, delimiter=",")
         times = np.arange(len(joints)) / _FPS
         spans = [
-            Span(*times[start:stop][[0, -1]].tolist(), ACTIONS[label - 1])
-            for label, start, stop in np.reshape(marks[number], (-1, 3))
+            Span(start / _FPS, (min(stop, len(joints)) - 1) / _FPS, ACTIONS[label - 1])
+            for label, start, stop in np.reshape(marks[number], (-1, 3)).tolist()
         ]
         takes.append(Take(joints, times, spans, name=name, layout="leap"))
     return takes

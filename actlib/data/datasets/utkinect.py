@@ -41,10 +41,10 @@ def utkinect_recordings(subjects: Iterable[int] | int | None = None) -> list[Tak
         rows = np.loadtxt(text.splitlines())
         numbers, firsts = np.unique(rows[:, 0], return_index=True)
         times, joints = numbers / _TICKS, rows[firsts, 1:].reshape(-1, 20, 3)
-        spans = [
-            Span(*times[(first <= numbers) & (numbers <= last)][[0, -1]].tolist(), label)
-            for label, first, last in marks[name]
-        ]
+        spans = []
+        for label, first, last in marks[name]:
+            inside = times[(first <= numbers) & (numbers <= last)].tolist()
+            spans.append(Span(inside[0], inside[-1], label))
         takes.append(Take(joints, times, spans, numbers_in(name)[0], name, "kinect1"))
     return takes
 
