@@ -28,7 +28,7 @@ def reader_options(arguments: Namespace) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
-def fps_option(arguments: Namespace) -> dict[str, float]:
+def fps_option(arguments: Namespace) -> dict[str, Any]:
     """The frame rate, if it was given. It is true of these files alone, so is not remembered."""
     optional(POSITIVE).check(fps=arguments.fps)
     return {} if arguments.fps is None else {"fps": arguments.fps}

@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from actlib.errors import InputError, Option, naming
-from actlib.io.cells import LABEL, UNITS, Cells, find_columns, folded, is_missing, to_number
+from actlib.io.cells import (
+    LABEL,
+    UNITS,
+    Cells,
+    find_columns,
+    folded,
+    is_missing,
+    is_number,
+    to_number,
+)
 from actlib.io.files import FilePath, read_text
 from actlib.io.table import Table, read_table
 from actlib.parameters import one_of, optional
@@ -124,7 +133,8 @@ def _implied_header(table: Table) -> Cells:
     """
     cells = list(max(table.cells, key=lambda row: sum(map(bool, row))))
     forms = [next((x for x in _FORMS if re.fullmatch(x, cell)), "") for cell in cells]
-    if table.separator == "\t" and len(cells) > 2 and all(forms[:2]) and not any(cells[3:]):
+    has_three_cells = len(cells) > 2 and not any(cells[3:])
+    if table.separator == "\t" and has_three_cells and all(map(is_number, cells[:2])):
         return "start", "end", "label"
     label = max(n for n, x in enumerate(cells) if n == 0 or (x and not x.lower().endswith(".eaf")))
     label += _FORMS.get(forms[label]) == "s"  # Every annotation is empty.

@@ -10,6 +10,7 @@ from PIL import Image
 import actlib
 from actlib.cli import main
 from actlib.data.synthetic import make_dataset
+from actlib.models.file import read_model
 from actlib.stream import NO_ACTION, StreamRecogniser, load_takes
 
 SQUAT = "=<b>squat\x1b"
@@ -185,3 +186,17 @@ def test_a_table_with_a_label_on_each_row_is_a_take(run, tmp_path):
     assert "kick (2), squat (2)" in run(f"train {tmp_path}/set --fps 20 -o {tmp_path}/m").out
     scores = json.loads(run(f"detect model {tmp_path}/set/1.csv --json").out)["scores"]
     assert scores["found"] + scores["missed"] == 2 and scores["found"] == 1
+
+
+def test_evaluate_counts_what_it_found_and_train_keeps_the_rate(run, tmp_path):
+    data = make_dataset("skeleton", subjects=2, takes=2, actions=["kick", "squat"])
+    for n, (clip, label, who) in enumerate(
+        zip(data.clips, data.labels, data.subjects, strict=True)
+    ):
+        np.save(tmp_path / f"{label}_{who}_{n}.npy", clip)
+    given = f"{tmp_path} --pattern {{action}}_{{subject}}_{{take}} --fps 12"
+    printed = run(f"evaluate {given}").out
+    assert "2: kick (4), squat (4)" in printed and "2: 1 (4), 2 (4)" in printed
+    run(f"train {given} -o {tmp_path}/m.actlib")
+    classifier, remembered = read_model(tmp_path / "m.actlib")
+    assert classifier.fps_ == 12 and "fps" not in remembered
