@@ -52,7 +52,7 @@ def read_vicon(source: Source) -> Poses | None:
     table = source.table
     if "trajectories" not in _titled(table) or len(table.above) < 3:
         return None
-    return _poses(table, with_joint_names(table).header, table.above[1][0])
+    return _poses(table, with_joint_names(table).header, table.above[-2][0])
 
 
 def read_trc(source: Source) -> Poses | None:
