@@ -159,7 +159,7 @@ def _add_data_options(parser: ArgumentParser, method_help: str) -> None:
         "--layout",
         metavar="NAME",
         help="kinect1, kinect2, azure, openni, mediapipe, mediapipe-hand, mediapipe-holistic, "
-        "coco17, body25, h36m, leap, or a .json file of your own",
+        "coco17, coco18, coco-wholebody, body25, h36m, leap, or a .json file of your own",
     )
 
 

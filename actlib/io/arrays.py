@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.axes import array_poses, reorder_axes, table_poses, unknown_axes
+from actlib.io.axes import array_poses, reorder_axes, table_poses, transposed
+from actlib.io.elimination import Candidate, survivor
 from actlib.io.files import MAX_ARRAY_BYTES, MAX_JOINTS, MAX_VALUES, check_size, decoding
 from actlib.io.records import Poses, Source
 
 MAX_VARIABLES = 1000
+_DEPTH = ("frames", "rows", "columns")
 #: The (rows, columns) of common depth cameras.
 FRAME_SIZES = {
     (120, 160), (240, 320), (288, 320), (360, 640), (424, 512), (480, 640), (480, 848),
@@ -93,13 +95,10 @@ def choose(variables: list[Variable], name: str | None, kinds: Sequence[str | No
     """The variable of that name, or else the only one of the first kind that occurs."""
     if not (possible := candidates(variables, name)):
         raise ValueError(f"it has no array {name!r}, only {listing(variables)}.")
-    for kind in kinds:
-        fitting = [variable for variable in possible if variable.kind == kind]
-        if len(fitting) > 1:
-            start = f"several arrays could be the clip: {listing(fitting)}. Name one with "
-            raise InputError(start, Option("variable"), ".")
-        if fitting:
-            return fitting[0]
+    if any(variable.kind in kinds for variable in possible):
+        named = [Candidate(x, Option("variable", x.name), str(x.shape)) for x in possible]
+        groups = ([x for x in named if x.value.kind == kind][:20] for kind in kinds)
+        return survivor("several arrays could be the clip", *groups)
     raise ValueError(
         f"no array has the shape of a {kinds[0]} clip. It holds {listing(variables)}. If that is "
         "one frame, give the folder that holds them all."
@@ -138,23 +137,22 @@ def read_depth_array(variables: list[Variable], source: Source, frames_last: boo
         raise InputError(start, Option("axes"), ".")
     array = chosen.read().reshape(chosen.core)
     if source.axes is not None:
-        return reorder_axes(array, source.axes, ("frames", "rows", "columns"))
-    return array if _frames_come_first(array, frames_last) else array.transpose(2, 0, 1)
+        return reorder_axes(array, source.axes, _DEPTH)
+    first, last = (transposed(array, order, _DEPTH) for order in ((0, 1, 2), (2, 0, 1)))
+    usual, other = (last, first) if frames_last else (first, last)
+    size, other_size = usual.value.shape[1:], other.value.shape[1:]
+    # MATLAB's axes are reversed by some writers, and a strip may be a picture's side and time.
+    sideways = frames_last and size[::-1] in FRAME_SIZES
+    against_custom = sideways or (_is_strip(size) and not _is_strip(other_size))
+    turned = transposed(array, (2, 1, 0), _DEPTH)
+    return survivor(
+        f"the order of the axes in shape {array.shape} cannot be told",
+        [usual] * (size in FRAME_SIZES),
+        [other] * (other_size in FRAME_SIZES),
+        [usual, turned if sideways else other] if against_custom else [usual],
+    )
 
 
-def _frames_come_first(array: np.ndarray, frames_last: bool) -> bool:
-    """Tell (frames, rows, columns) from (rows, columns, frames), or raise InputError."""
-    first, last = array.shape[1:] in FRAME_SIZES, array.shape[:2] in FRAME_SIZES
-    if first != last:
-        return first
-    # Without a camera's frame size, go by custom. The content must agree: a scene's total changes
-    # less in time than across the picture.
-    totals = (np.nansum(array, axis=others, dtype=float) for others in ((1, 2), (0, 1)))
-    changes = [total.std() / total.mean() for total in totals]
-    usual, other = changes[::-1] if frames_last else changes
-    contradicted = usual > 2 * other and usual > 0.1
-    supported = (other > 2 * usual and other > 0.1) or array.shape[2] < array.shape[0]
-    sideways = array.shape[1::-1] in FRAME_SIZES
-    if contradicted or (frames_last and (sideways or not supported)):
-        raise unknown_axes(array.shape, "frames,rows,columns", "rows,columns,frames")
-    return not frames_last
+def _is_strip(size: tuple[int, ...]) -> bool:
+    """Whether a picture is longer than any camera's, which are at most 16 by 9."""
+    return max(size) > 2 * min(size)

@@ -1,26 +1,28 @@
 """Find the frames, people, joints and coordinates in numbers that come without names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations, product
-from typing import NamedTuple
 
 import numpy as np
 
 from actlib.errors import InputError, Option
+from actlib.io.elimination import Candidate, scrambled, some_poses, survivor
 from actlib.io.files import MAX_JOINTS, MAX_PEOPLE, check_size
 from actlib.io.formats.holistic import holistic_poses
-from actlib.io.geometry import is_smooth, mean, median, sample, seen, step
+from actlib.io.geometry import sample, seen
+from actlib.io.layouts import is_known_body
 from actlib.io.records import Axes, Poses, Source
 from actlib.io.scores import are_states
-from actlib.skeleton.named_layouts import LAYOUTS
 
-_KNOWN_COUNTS = {layout.n_joints for layout in LAYOUTS.values()}
+#: What the values are in arrays whose last axes only one tracker writes: MoveNet.
+FIELDS_OF_SHAPE = {(1, 1, 17, 3): "yxc"}
+
 _ONE = ("frames", "joints", "coordinates")
 _SEVERAL = ("frames", "people", "joints", "coordinates")
-# An axis of more people than a Kinect tracks is likelier to count clips.
-_CROWD = 6
 # Where those four are in actlib's arrays, pyskl's, ST-GCN's and MATLAB's.
 _CUSTOMS = ((0, 1, 2, 3), (1, 0, 2, 3), (1, 3, 2, 0), (0, 3, 1, 2), (3, 2, 0, 1), (2, 3, 0, 1))
+# An axis of more people than a Kinect tracks counts clips.
+_CROWD = 6
 
 
 def axis_names(axes: Axes, *choices: tuple[str, ...]) -> list[str]:
@@ -43,223 +45,141 @@ def reorder_axes(array: np.ndarray, axes: Axes, *choices: tuple[str, ...]) -> np
     return array.transpose([names.index(name) for name in wanted])
 
 
-def unknown_axes(shape: tuple[int, ...], usual: str, other: str) -> InputError:
-    """The error for an array that can be read in two ways."""
-    start = f"the order of the axes in shape {shape} cannot be told. Give it, as in "
-    return InputError(start, Option("axes", usual), " or ", Option("axes", other), ".")
+def transposed(array: np.ndarray, order: tuple[int, ...], names: tuple[str, ...]) -> Candidate:
+    """The reading in which the axes called ``names`` are at the places in ``order``."""
+    axes = ",".join(names[order.index(place)] for place in range(len(order)))
+    return Candidate(array.transpose(order), Option("axes", axes))
 
 
 def array_poses(array: np.ndarray, source: Source, fields: str | None = None) -> Poses:
     """The poses in an array of three or more axes. Known ``fields`` are along the last."""
+    fields = fields or FIELDS_OF_SHAPE.get(array.shape[-4:])
     if source.axes is not None:
-        array = reorder_axes(array, source.axes, _ONE, _SEVERAL)
-    else:
-        array = _find_axes(array.squeeze() if array.ndim > 3 else array, source, fields)
-    return Poses(array, fields) if array.ndim == 3 else side_by_side(array, fields)
+        return _poses(reorder_axes(array, source.axes, _ONE, _SEVERAL), fields)
+    array = array.squeeze() if array.ndim > 3 else array
+    array = array[None] if array.ndim == 2 else array
+    orders, names = (_CUSTOMS, _SEVERAL) if array.ndim == 4 else (permutations(range(3)), _ONE)
+    views = [transposed(array, x, names) for x in orders if not fields or x[-1] == array.ndim - 1]
+    views = [x for x in views if _fits(x.value.shape, source)]
+    if not views and array.ndim == 4:
+        cause = f"shape {array.shape} looks like many clips. Save one clip a file, or give "
+        raise InputError(cause, Option("axes", ",".join(_SEVERAL)), " in the file's order.")
+    if not views:
+        check_size(array.shape[1], MAX_JOINTS, "joints along its second axis")
+        raise InputError(f"shape {array.shape} is not that of a clip. Give ", Option("axes"), ".")
+    views = [x for x in views if x.value.shape[-2] == source.n_joints] or views
+    usual = [x for x in views if x.option.value == ",".join(names)]
+    doubt = f"the order of the axes in shape {array.shape} cannot be told"
+    return _poses(survivor(doubt, _bodies(usual), _bodies(views), usual, views), fields)
 
 
-def side_by_side(array: np.ndarray, fields: str | None) -> Poses:
-    """The poses in a (frames, people, joints, values) array."""
+def _fits(shape: tuple[int, ...], source: Source) -> bool:
+    _, *people, joints, size = shape
+    crowded = people and people[0] > max(_CROWD, source.people or 0)
+    sized = 2 <= size <= 4 or size == len(source.fields or "")
+    most = np.inf if source.joint_order is not None else MAX_JOINTS
+    return sized and 4 < joints <= most and not crowded
+
+
+def _bodies(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    """The readings in which everybody has the joints of a named layout."""
+    return (x for x in candidates if is_known_body(x.value))
+
+
+def _poses(array: np.ndarray, fields: str | None = None) -> Poses:
+    """The poses in a (frames, [people,] joints, values) array."""
+    if array.ndim == 3:
+        return Poses(array, fields)
     if (present := seen(array).any(axis=(0, 2))).sum() == 1:
         return Poses(array[:, present.argmax()], fields)
     frames, ids = np.indices(array.shape[:2]).reshape(2, -1)
     return Poses(array.reshape(-1, *array.shape[2:]), fields, frames=frames, ids=ids.astype(str))
 
 
-def _find_axes(array: np.ndarray, source: Source, fields: str | None) -> np.ndarray:
-    array = array[None] if array.ndim == 2 else array
-    orders = _CUSTOMS if array.ndim == 4 else permutations(range(3))
-    views = [array.transpose(x) for x in orders if not fields or x[-1] == array.ndim - 1]
-    sizes = [len(known)] if (known := fields or source.fields) else [2, 3, 4]
-    views = [x for x in views if x.shape[-1] in sizes] or views
-    views = [x for x in views if 2 <= x.shape[-1] <= max(4, *sizes) and x.shape[-2] > 4]
-    views = [x for x in views if x.ndim == 3 or x.shape[1] <= max(_CROWD, source.people or 0)]
-    if array.ndim == 4 and not views:
-        raise InputError(
-            f"shape {array.shape} looks like many clips. Save one clip a file. If it is one clip "
-            "of many people, give ",
-            Option("axes", ",".join(_SEVERAL)),
-            ", in the file's order.",
-        )
-    smooth = [x for x in views if is_smooth(x)]
-    views = smooth or [x for x in views if x.shape[-2] <= MAX_JOINTS]
-    counts = {source.n_joints} if source.n_joints else _KNOWN_COUNTS
-    views = [view for view in views if view.shape[-2] in counts] or views
-    if array.ndim == 4:
-        views.sort(key=_unlikeness)
-        if views and views[0].strides != array.strides and len(views) > 1:
-            views = [x for x in views if not _unlikeness(views[0]) < 0.7 * _unlikeness(x)]
-        if views and (len(views) == 1 or views[0].strides == array.strides):
-            return views[0]
-        raise unknown_axes(array.shape, ",".join(_SEVERAL), "coordinates,frames,joints,people")
-    if views and views[0].shape == array.shape:
-        return views[0]
-    if len(views) == 1 and (smooth or source.n_joints or array.shape[2] > 4):
-        return views[0]
-    if array.shape[2] <= 4 and min(array.shape[:2]) > 4:
-        check_size(array.shape[1], MAX_JOINTS, "joints along its second axis")
-    raise unknown_axes(array.shape, ",".join(_ONE), "joints,coordinates,frames")
-
-
-def _unlikeness(clip: np.ndarray) -> float:
-    """How much the people's mean poses differ. Two people are more alike than x is to y."""
-    poses = mean(np.where(seen(clip)[..., None], clip, np.nan), 0)
-    poses = (poses - mean(poses, 1)[:, None])[seen(poses).any(axis=1)]
-    if not len(poses) or not np.nan_to_num(poses[..., :2]).any(axis=(0, 1)).all():
-        return np.inf
-    return float(mean(abs(np.diff(poses, axis=0))) / mean(abs(poses))) if len(poses) > 1 else 0
-
-
 def table_poses(table: np.ndarray, source: Source) -> Poses:
     """The poses in a table with no header, and with a row a frame or a row a joint."""
-    rows, width = table.shape
     if source.axes is not None:
         return Poses(_unfold(table, source.axes, source.fields))
     if poses := holistic_poses(table):
         return poses
-    if width <= 4:
+    if table.shape[1] <= 4:
         return Poses(stack_rows(table, source.n_joints))
-    down, across = (x[..., None] for x in (table, table.T))
-    if 4 * step(across) < step(down) and rows > 9:
-        raise InputError(
-            "its columns change more smoothly than its rows. If each column is a frame, give ",
-            Option("axes", "joints,coordinates,frames"),
-            ".",
-        )
-    split = _split(table, source)
-    values = split.of(table)
-    if source.n_joints and values.shape[1] > source.n_joints and source.joint_order is None:
-        return side_by_side(values.reshape(rows, -1, source.n_joints, split.size), None)
-    poses = Poses(values, loose=True)
-    for column in table[:, : split.skip].T:
-        whole = (column % 1 == 0).all()
+    values, front = _split(table, source)
+    poses = _poses(values)
+    if poses.frames is not None:
+        front = front[poses.frames]
+    poses.loose = poses.frames is None
+    for column in front.T:
+        steps = np.diff(column)
         # A person's number goes to and fro between a few values.
-        both_ways = min((np.diff(column) < 0).sum(), (np.diff(column) > 0).sum()) > rows / 5
-        if whole and both_ways and len(set(column)) <= min(MAX_PEOPLE, rows / 2):
+        to_and_fro = min((steps < 0).sum(), (steps > 0).sum()) > len(column) / 5
+        if to_and_fro and len(set(column)) <= MAX_PEOPLE:
             poses.ids = column.astype(str)
-        elif whole and poses.frames is None and abs(np.diff(column)).max(initial=0) > 0:
+        elif poses.frames is None and (abs(steps) == 1).all():
             poses.frames = column
-            poses.clock = column if poses.clock is None else poses.clock
-        elif np.ptp(column) > 0:
-            poses.clock = column
-    poses.frames, poses.unnamed = None if poses.frames is poses.clock else poses.frames, True
+        elif steps.any():
+            poses.clock, poses.unnamed = column, True
     return poses
+
+
+def _split(table: np.ndarray, source: Source) -> tuple[np.ndarray, np.ndarray]:
+    """The joints in a table's rows, and the columns in front of them."""
+    columns = f"its {table.shape[1]} unnamed columns"
+    splits = list(_splits(table, source))
+    alone = [x for x in splits if x.value[0].ndim == 3]
+    known = [x for x in alone if is_known_body(x.value[0])]
+    known = known or [x for x in splits if x.value[0].ndim == 4 and is_known_body(x.value[0])]
+    if not known and len(table) % 3 == 0 and is_known_body(table.T.reshape(table.shape[1], -1, 3)):
+        cause = f"each of {columns} holds a body. If those are the frames, give "
+        raise InputError(cause, Option("axes", "joints,coordinates,frames"), ".")
+    if not splits:
+        cause = f"{columns} cannot be split into {source.n_joints or 'whole'} joints. Give "
+        raise InputError(cause, Option("fields"), ", or add a header such as x0,y0,z0,x1,y1,z1.")
+    ordered = (x for x in alone if not scrambled(some_poses(x.value[0])))
+    return survivor(f"{columns} can be read in several ways", known, ordered, alone, splits)
+
+
+def _splits(table: np.ndarray, source: Source) -> Iterator[Candidate]:
+    """Each way to cut the rows into (joints, columns in front of them).
+
+    Up to three columns in front may hold a count, a time or a person, and one behind a label.
+    """
+    rows = sample(table, 100)
+    rows = rows[~np.isnan(rows[:, 0])] if np.isfinite(rows[:, 0]).any() else rows
+    steps = rows[1:, :3] - rows[:-1, :3]
+    # Whole numbers stand out only in a table of fractions.
+    whole = (rows == np.rint(rows)).all(axis=0)
+    whole &= whole.mean() < 0.5
+    # A clock runs one way, but for the odd time that it wraps round.
+    one_way = np.minimum((steps < 0).sum(axis=0), (steps > 0).sum(axis=0)) <= 1 + len(rows) / 50
+    may_lead = (rows[:, :3] >= 0).all(axis=0) & (whole[:3] | one_way)
+    # No joint goes on in every frame by whole units, or by exactly the same step.
+    counts = len(rows) > 4 and (whole[0] or len(set(steps[:, 0])) == 1) and (steps[:, 0] > 0).all()
+    skips = [n for n in range(bool(counts and may_lead[0]), 4) if may_lead[:n].all()]
+    sizes = [len(source.fields)] if source.fields else [2, 3, 4]
+    count = source.n_joints if isinstance(source.joint_order, str | None) else None
+    groups = {1, source.people or 2}
+    for skip, tail, size, people in product(skips, range(1 + whole[-1]), sizes, groups):
+        joints, rest = divmod(table.shape[1] - skip - tail, size * people)
+        if rest or not 4 < joints <= MAX_JOINTS or count not in (None, joints):
+            continue
+        values = table[:, skip : table.shape[1] - tail].reshape(len(table), people, joints, size)
+        if size == 4 and not source.fields and not are_states(values[..., 3]):
+            continue
+        name = f"{people} × " * (people > 1) + f"{joints} × {size}" + f" after {skip}" * (skip > 0)
+        option = Option("layout") if source.fields else Option("fields", "xyzc"[:size])
+        yield Candidate((values if people > 1 else values[:, 0], table[:, :skip]), option, name)
 
 
 def stack_rows(table: np.ndarray, n_joints: int | None) -> np.ndarray:
     """Reshape a table with a row a joint to (frames, joints, values)."""
     if n_joints is None:
-        raise InputError(
-            "it has a row for each joint but no frame numbers, so the number of joints cannot be "
-            "told. Give ",
-            Option("layout"),
-            ", or ",
-            Option("joint_order", "msr"),
-            " for MSR-Action3D.",
-        )
+        cause = "it has a row for each joint, but nothing tells how many make a frame. Give "
+        msr = Option("joint_order", "msr")
+        raise InputError(cause, Option("layout"), ", or ", msr, " for MSR-Action3D.")
     if len(table) % n_joints:
         raise ValueError(f"its {len(table)} rows are not whole frames of {n_joints} joints.")
     return table.reshape(-1, n_joints, table.shape[1])
-
-
-class _Split(NamedTuple):
-    """A way to read a row: columns to pass over in front, then joints of so many values."""
-
-    skip: int
-    joints: int
-    size: int
-
-    def of(self, table: np.ndarray) -> np.ndarray:
-        return table[:, self.skip :][:, : self.joints * self.size].reshape(-1, *self[1:])
-
-
-def _splits(table: np.ndarray, fields: str | None) -> Iterator[_Split]:
-    """Up to three columns in front, may hold a count or a time, and one behind a label."""
-    front = next((n for n in range(3) if not _may_count(table[:, n], table[:, 3:])), 3)
-    last = table[:, -1]
-    spare = (last % 1 == 0).all() and _may_count(last, table)
-    spare = spare and not (last == table[:, -5:-1].T).all(axis=1).any()
-    sizes = [len(fields)] if fields else [2, 3, 4]
-    for skip, tail, size in product(range(front + 1), range(1 + spare), sizes):
-        joints, rest = divmod(table.shape[1] - skip - tail, size)
-        if rest == 0 and 4 < joints <= MAX_JOINTS:
-            split = _Split(skip, joints, size)
-            if size < 4 or fields or are_states(split.of(table)[..., 3]):
-                yield split
-
-
-def _split(table: np.ndarray, source: Source) -> _Split:
-    """The only way that fits a table's rows, or else InputError."""
-    width, splits = table.shape[1], list(_splits(table, source.fields))
-    counts = _KNOWN_COUNTS
-    if source.n_joints and (source.joint_order is None or isinstance(source.joint_order, str)):
-        counts = {source.n_joints, source.n_joints * (source.people or 1)}
-        splits = [x for x in splits if x.joints in counts]
-    # A column of whole numbers at an end of a table of fractions is no coordinate.
-    whole = (table % 1 == 0).all(axis=0)
-    counting = len(table) > 2 and (abs(np.diff(table[:, 0])) == 1).all()
-    if counting or (whole[0] and table[:, :2].any() and not whole[3:8].any()):
-        splits = [x for x in splits if x.skip] or splits
-    elif whole[-1] and not whole[-5:-1].any():
-        splits = [x for x in splits if x.skip + x.joints * x.size < width] or splits
-    # With the right size, a column is like the others that stand for the same coordinate.
-    spread = {x: _spread(x.of(table)) for x in splits}
-    jumps = {x: _jump(x.of(table)) for x in splits}
-    pairs = min((spread[x] for x in splits if x.size == 2), default=np.inf)
-    shapeless = _spread(table[:, 3:, None])
-    splits = [
-        x
-        for x in splits
-        if not any(min(measure.values()) < 0.75 * measure[x] for measure in (spread, jumps))
-        # Four values that are no more alike than pairs are two pairs.
-        and not (x.size == 4 and pairs < 1.1 * spread[x])
-        and (x.joints in counts or x.joints * x.size == width or spread[x] < 0.9 * shapeless)
-    ]
-    known = [x for x in splits if x.joints in counts]
-    # Pairs are not preferred to triples only because some tracker has that many joints.
-    if len(known) == 1 and (known[0].size > 2 or all(x.size == 2 for x in splits)):
-        return known[0]
-    if len(splits) == 1:
-        return splits[0]
-    if len(splits) > 1:
-        ways = (f"{x.joints} × {x.size}" + f" after {x.skip}" * bool(x.skip) for x in splits)
-        cause = f"could be {' or '.join(ways)} (joints × values)"
-    else:
-        cause = f"cannot be split into {source.n_joints or 'whole'} joints"
-    raise InputError(
-        f"its {width} unnamed columns {cause}. Give ",
-        Option("layout"),
-        " or ",
-        Option("fields"),
-        ", or add a header such as x0,y0,z0,x1,y1,z1.",
-    )
-
-
-def _may_count(column: np.ndarray, others: np.ndarray) -> bool:
-    """Whether a column could be a frame number, a clock that may wrap, or a person's number."""
-    steps = np.diff(column)
-    if not (column >= 0).all():
-        return False
-    if (column % 1 == 0).all() and np.mean(others % 1 > 0) > 0.25:
-        return True
-    # A coordinate may only rise too, but not at a steady pace.
-    wraps = abs(steps) > np.ptp(column) / 2
-    ticks = steps[~wraps & (steps != 0)]
-    steady = not median(abs(ticks / median(ticks) - 1)) > 0.25
-    return wraps.sum() <= 1 + len(steps) / 10 and steady and len(set(np.sign(ticks))) < 2
-
-
-def _spread(values: np.ndarray) -> float:
-    """How far the values of (rows, joints, size) lie from the middle of their own coordinate."""
-    phases = np.moveaxis(sample(values, 20), 2, 0)
-    return float(np.mean([mean(abs(phase - median(phase))) for phase in phases]))
-
-
-def _jump(values: np.ndarray) -> float:
-    """How far a value is from that of the next joint. Pairs may go from left to right and back."""
-    values = sample(values, 20)
-    lags = (1, 2) if values.shape[2] == 2 else (1,)
-    return min(float(mean(abs(values[:, lag:] - values[:, :-lag]))) for lag in lags)
 
 
 def _unfold(table: np.ndarray, axes: Axes, fields: str | None) -> np.ndarray:

@@ -3,36 +3,52 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from actlib.errors import naming
+from actlib.io.elimination import misshapen, scrambled, some_poses
 from actlib.io.files import FilePath, read_bytes
-from actlib.io.geometry import detour, gaps, mean, sample
+from actlib.io.geometry import gaps, mean, sample
 from actlib.io.joint_names import order_by_name, share_known
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import LAYOUTS
+from actlib.skeleton.preprocess import are_scores
 
 #: Where each joint of the Kinect order is in a data set's own order.
 JOINT_ORDERS = {
     "msr": (6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18),
     "utd": (3, 2, 1, 0, *range(4, 20)),
 }
-# What a bare number of joints means. A flat tracker has a rival of the same number, and its own
-# detour must be under a share of the rival's.
-_SOLID = {20: "kinect1", 25: "kinect2", 32: "azure"}
-_EITHER = {21: "mediapipe-hand", 33: "mediapipe", 75: "mediapipe-holistic"}
-_FLAT = {17: ("coco17", "h36m", 0.85), 25: ("body25", "kinect2", 0.6)}
+#: What a bare number of joints means, with each number of coordinates.
+JOINT_COUNTS = {
+    2: {17: "coco17", 18: "coco18", 25: "body25", 133: "coco-wholebody"},
+    3: {20: "kinect1", 25: "kinect2", 32: "azure"},
+}
+_IN_EITHER = {21: "mediapipe-hand", 33: "mediapipe", 75: "mediapipe-holistic"}
+# As many joints as these layouts have are also saved in other orders, so the bones must fit.
+_RIVALLED = {*JOINT_COUNTS[2].values(), "mediapipe-holistic"}
+# The named layouts all list their joints well short of a random order, which would give 1.
+_ALONG_LIMBS = 0.8
 
 
-def flat_tracker(points: np.ndarray) -> str | None:
-    """The flat tracker whose bones fit these joints clearly better than its rival's."""
-    if points.shape[-2] not in _FLAT:
-        return None
-    name, rival, share = _FLAT[points.shape[-2]]
-    own, other = (detour(points, LAYOUTS[x]) for x in (name, rival))
-    return name if own < min(share * other, 0.55) else None
+def is_known_body(clip: np.ndarray) -> bool:
+    """Whether everybody in (frames, [people,] joints, values) could be of one named layout."""
+    # Two hands in a row are one performer's, so several bodies need hips.
+    layouts = [x for x in _sized(clip.shape[-2]) if clip.ndim == 3 or x.hips]
+    if not layouts:
+        return False
+    people = [some_poses(x) for x in (clip.swapaxes(0, 1) if clip.ndim == 4 else [clip])]
+    people = [x[..., : 2 if x.shape[2] > 2 and are_scores(x) else 3] for x in people if len(x)]
+    shaped = (not any(misshapen(poses, layout) for poses in people) for layout in layouts)
+    return bool(people) and any(shaped) and not any(scrambled(x, _ALONG_LIMBS) for x in people)
+
+
+@cache
+def _sized(count: int) -> list[Layout]:
+    return [layout for layout in LAYOUTS.values() if layout.n_joints == count]
 
 
 def for_clip(name: str, clip: np.ndarray) -> str:
@@ -43,10 +59,9 @@ def for_clip(name: str, clip: np.ndarray) -> str:
 def recognise_layout(clip: np.ndarray, names: Sequence[str] = ()) -> str | None:
     """The named layout that the number and places of a clip's joints point to, if any."""
     count, size = clip.shape[-2:]
-    # Keypoints in two dimensions are not from a Kinect, whatever their number.
-    name = _EITHER.get(count) or (_SOLID.get(count) if size == 3 else flat_tracker(clip))
-    # Scripts also put the hands before the pose.
-    if name is None or (count == 75 and detour(clip, LAYOUTS[name]) > 0.35):
+    name = _IN_EITHER.get(count) or JOINT_COUNTS.get(size, {}).get(count)
+    poses = clip.reshape(-1, count, size)
+    if name is None or (name in _RIVALLED and misshapen(some_poses(poses), LAYOUTS[name])):
         return None
     # Markers have names of their own, and only happen to be as many as a tracker's joints.
     numbered = all(any(map(str.isdigit, joint)) for joint in names)

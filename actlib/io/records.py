@@ -22,8 +22,8 @@ Axes = str | Sequence[str]
 
 _TEXT = Rule("text", lambda x: isinstance(x, str))
 _FIELDS = Rule(
-    "'xy', 'xyc', 'xyz' or 'xyzc', with '_' for each value to pass over",
-    lambda x: isinstance(x, str) and bool(re.fullmatch("xyz?_*c?_*", x)),
+    "'xy', 'xyc', 'yxc', 'xyz' or 'xyzc', with '_' for each value to pass over",
+    lambda x: isinstance(x, str) and bool(re.fullmatch("(xy|yx)z?_*c?_*", x)),
 )
 
 

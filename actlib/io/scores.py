@@ -3,15 +3,19 @@
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.geometry import median, spacing, step
-from actlib.io.layouts import flat_tracker
+from actlib.io.elimination import Candidate, survivor
+from actlib.io.layouts import recognise_layout
 from actlib.prepare.lost import drop_doubtful
 from actlib.skeleton.layout import Layout
+from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.preprocess import are_scores
+
+# The joint counts of trackers whose keypoints often come as (x, y, score).
+_SCORED_COUNTS = (17, 18, 26, 33, 133)
 
 
 def are_states(values: np.ndarray) -> bool:
-    """Whether values could all be scores or tracking states, perhaps smoothed like the joints."""
+    """Whether values could all be scores or tracking states (0 to 3), perhaps smoothed."""
     return not (abs(values - 1.5) > 1.75).any()
 
 
@@ -22,14 +26,13 @@ def settle_scores(
 
     ``fields`` is what the file says that the values are, and ``given`` what the caller says.
     """
-    fields = fields or given or _find_fields(values, layout)
-    if len(fields) != values.shape[2]:
-        raise InputError(
-            f"each joint has {values.shape[2]} values, which does not fit ",
-            Option("fields", fields),
-            ".",
-        )
-    points = values[..., : 2 + ("z" in fields)]
+    size = values.shape[2]
+    if given and (len(given) == size or not fields):
+        fields = given
+    fields = fields or _find_fields(values, layout)
+    if len(fields) != size:
+        raise InputError(f"each joint has {size} values, unlike ", Option("fields", fields), ".")
+    points = values[..., [fields.index(axis) for axis in "xyz" if axis in fields]]
     if "c" not in fields:
         return points, None
     scores = values[..., fields.index("c")].copy()
@@ -37,37 +40,22 @@ def settle_scores(
 
 
 def _find_fields(values: np.ndarray, layout: Layout | None) -> str:
-    size, last = values.shape[2], values[..., -1]
+    size, last, plane = values.shape[2], values[..., -1], values[..., :2]
     if size == 4 and not are_states(last):
-        raise InputError(
-            "each joint has a fourth value that is no confidence. If the first three are x, y "
-            "and z, give ",
-            Option("fields", "xyz_"),
-            ".",
-        )
-    if size != 3 or not (last > 0).any():
+        cause = "each joint has a fourth value that is no confidence. To pass over it, give "
+        raise InputError(cause, Option("fields", "xyz_"), ".")
+    if size != 3 or not (are_scores(values) and (last > 0).any()):
         return "xyzc"[: max(size, 2)]
-    if not are_scores(values):
-        return "xyz"
-    flat = values[..., :2]
-    if layout and layout.flat:
-        return "xyc"
-    if spacing(flat) > 5:
-        steady = np.nanmax(last) > 1.5 and step(values[..., 2:]) < median(last) / 50
-        return "xyz" if steady else "xyc"
-    if layout and layout.n_joints != 33:
-        return "xyz"
-    # Scores flicker, where z moves as smoothly as x and y do.
-    flicker = step(values[..., 2:]) > 4 * step(flat)
-    in_image = np.mean(abs(flat - 0.5) > 0.6) < 0.1
-    if in_image and (flat_tracker(flat) or (flicker and values.shape[1] in (17, 18, 25, 26, 33))):
-        return "xyc"
-    if values.shape[1] == 17 or (in_image and (flicker or values.shape[1] in (18, 26, 33))):
-        raise InputError(
-            "each joint's third value may be z or a confidence. Give ",
-            Option("fields", "xyz"),
-            " or ",
-            Option("fields", "xyc"),
-            ".",
-        )
-    return "xyz"
+    if layout:
+        # This is the rule for an array in memory.
+        return "xyc" if layout.flat else "xyz"
+    depth, score = (Candidate(x, Option("fields", x)) for x in ("xyz", "xyc"))
+    in_pixels, in_fractions = np.nanmax(plane) > 50, np.mean(abs(plane - 0.5) > 0.6) < 0.1
+    if in_pixels:
+        # A body is not as thin as a pixel, but larger values could be metres from the camera.
+        possible = [depth, score] if np.nanmax(last) > 1.5 else [score]
+    elif in_fractions and (name := recognise_layout(plane)) and get_layout(name).flat:
+        possible = [score]
+    else:
+        possible = [depth, score] if values.shape[1] in _SCORED_COUNTS else [depth]
+    return survivor("each joint's third value may be z or a confidence", possible)

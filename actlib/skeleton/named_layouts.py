@@ -26,6 +26,16 @@ _KEYPOINT_TRUNK: _Parents = {
     "nose": ("shoulder_centre", 0.25),
 }
 _FACE: _Parents = {"*_eye": ("nose", 0.05), "*_ear": ("*_eye", 0.1)}
+_OPENPOSE_TRUNK: _Parents = {
+    "neck": ("hip_centre", 0.5),
+    "nose": ("neck", 0.25),
+    "*_shoulder": ("neck", 0.18),
+}
+_FEET: _Parents = {
+    "*_big_toe": ("*_ankle", 0.17),
+    "*_small_toe": ("*_big_toe", 0.06),
+    "*_heel": ("*_ankle", 0.06),
+}
 _CENTRES = {
     "hip_centre": ("left_hip", "right_hip"),
     "shoulder_centre": ("left_shoulder", "right_shoulder"),
@@ -151,15 +161,10 @@ _POSE_TREE = _KEYPOINT_TRUNK | {
 _define("mediapipe", "-y", _POSE, _POSE_TREE)
 
 # COCO: the "keypoints" of the person category in its annotation files, in image coordinates.
-_define(
-    "coco17",
-    "-y",
-    """nose left_eye right_eye left_ear right_ear
+_COCO = """nose left_eye right_eye left_ear right_ear
     left_shoulder right_shoulder left_elbow right_elbow left_wrist right_wrist
-    left_hip right_hip left_knee right_knee left_ankle right_ankle""",
-    _KEYPOINT_TRUNK | _FACE,
-    flat=True,
-)
+    left_hip right_hip left_knee right_knee left_ankle right_ankle"""
+_define("coco17", "-y", _COCO, _KEYPOINT_TRUNK | _FACE, flat=True)
 
 # The 17 of Human3.6M's 32 joints that VideoPose3D keeps (common/h36m_dataset.py), in the data
 # set's world coordinates, in which the cameras stand about 1.5 m up the z axis.
@@ -198,12 +203,8 @@ _define("mediapipe-hand", "-y", " ".join(["wrist", *_HAND]), _HAND)
 _HANDS = {"*_hand_wrist": ("*_wrist", 0.02)} | {
     f"*_hand_{name}": (f"*_hand_{parent}", length) for name, (parent, length) in _HAND.items()
 }
-_define(
-    "mediapipe-holistic",
-    "-y",
-    " ".join([_POSE, *(name.replace("*", side) for side in ("left", "right") for name in _HANDS)]),
-    _POSE_TREE | _HANDS,
-)
+_BOTH_HANDS = " ".join(name.replace("*", side) for side in ("left", "right") for name in _HANDS)
+_define("mediapipe-holistic", "-y", f"{_POSE} {_BOTH_HANDS}", _POSE_TREE | _HANDS)
 
 # CMU, OpenPose: POSE_BODY_25_BODY_PARTS and POSE_BODY_PART_PAIRS in poseParameters.cpp, without
 # the pairs from shoulder to ear. MidHip is hip_centre here.
@@ -214,15 +215,30 @@ _define(
     hip_centre right_hip right_knee right_ankle left_hip left_knee left_ankle
     right_eye left_eye right_ear left_ear
     left_big_toe left_small_toe left_heel right_big_toe right_small_toe right_heel""",
-    _FACE
-    | {
-        "neck": ("hip_centre", 0.5),
-        "nose": ("neck", 0.25),
-        "*_shoulder": ("neck", 0.18),
-        "*_big_toe": ("*_ankle", 0.17),
-        "*_small_toe": ("*_big_toe", 0.06),
-        "*_heel": ("*_ankle", 0.06),
-    },
+    _OPENPOSE_TRUNK | _FACE | _FEET,
+    flat=True,
+)
+
+# CMU, OpenPose: POSE_COCO_BODY_PARTS in poseParameters.cpp.
+_define(
+    "coco18",
+    "-y",
+    """nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist
+    right_hip right_knee right_ankle left_hip left_knee left_ankle
+    right_eye left_eye right_ear left_ear""",
+    _OPENPOSE_TRUNK | _FACE,
+    flat=True,
+)
+
+# COCO-WholeBody, as in MMPose's coco_wholebody.py: COCO's 17, the feet, 68 points of the face, and
+# the left and right hands. The face has no bones, so its points hang on the nose.
+_FACE_POINTS = {f"face_{number}": ("nose", 0.05) for number in range(68)}
+_define(
+    "coco-wholebody",
+    "-y",
+    f"""{_COCO} left_big_toe left_small_toe left_heel right_big_toe right_small_toe right_heel
+    {" ".join(_FACE_POINTS)} {_BOTH_HANDS}""",
+    _KEYPOINT_TRUNK | _FACE | _FEET | _FACE_POINTS | _HANDS,
     flat=True,
 )
 

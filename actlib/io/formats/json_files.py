@@ -6,6 +6,7 @@ They nest frames, bodies and joints in the same way, under different keys.
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +35,8 @@ _IDS = ("body_id", "person_id", "track_id", "id")
 _SCORES = ("visibility", "confidence", "score")
 _CLOCKS = {"timestamp_usec": 1e-6, "timestamp_ms": 1e-3, "timestamp": None, "time": None}
 _NUMBERS = ("frame_id", "frame", "frame_index", "image_id")
+# As in 30, 30.jpg or take2_000030.png. A longer number, or one after "10.", is part of a time.
+_COUNTED = re.compile(r"(?P<stem>|.*\D)(?<!\d[.:])0*(?P<count>\d{1,7})(\.0|\D*)")
 
 
 class _Body(NamedTuple):
@@ -66,20 +69,34 @@ def read(source: Source) -> Poses:
         return table_poses(_array(frames, 2), source)
     poses = _poses([list(_bodies(frame)) for frame in frames])
     about = document if isinstance(document, dict) else {}
-    rate, layout = about.get("fps"), about.get("layout")
+    rate, layout = about.get("fps", 0), about.get("layout")
     poses.layout = layout if isinstance(layout, str) and layout in LAYOUTS else None
-    poses.rate = float(rate) if isinstance(rate, int | float) and 0 < rate < 1e6 else None
+    with suppress(TypeError, ValueError, OverflowError):
+        poses.rate = float(rate) if 0 < float(rate) < 1e6 else None
     if all(isinstance(frame, dict) for frame in frames):
-        rows = poses.frames
-        for key, tick in _CLOCKS.items():
-            if poses.clock is None and all(_is_number(frame.get(key)) for frame in frames):
-                poses.clock, poses.tick = _array([frame[key] for frame in frames], 1)[rows], tick
-        # A list of detections has an entry for each person of a frame.
-        for key in _NUMBERS:
-            counts = [re.findall(r"\d{1,15}", str(frame.get(key))) for frame in frames]
-            if all(counts) and not poses.loose and len(rows) == len(frames):  # type: ignore[arg-type]
-                poses.frames, poses.loose = np.array([float(count[-1]) for count in counts]), True
+        _add_clock(poses, frames)
     return poses
+
+
+def _add_clock(poses: Poses, entries: list[dict[str, Any]]) -> None:
+    """Give each row the time and the frame number of its entry in the file."""
+    rows = np.asarray(poses.frames)
+    for key, tick in _CLOCKS.items():
+        if poses.clock is None and all(_is_number(entry.get(key)) for entry in entries):
+            poses.clock, poses.tick = _array([entry[key] for entry in entries], 1)[rows], tick
+    if key := next((x for x in _NUMBERS if all(x in entry for entry in entries)), ""):
+        poses.frames = _frame_numbers([str(entry[key]) for entry in entries])[rows]
+        # A list of detections has an entry for each person of a frame, in any order.
+        poses.loose = len(rows) == len(entries)
+
+
+def _frame_numbers(names: list[str]) -> np.ndarray:
+    """The numbers in names that differ in a count alone, or else each name's place in the file."""
+    counted = [match for name in names if (match := _COUNTED.fullmatch(name[-200:]))]
+    if len(counted) == len(names) and len({match["stem"] for match in counted}) == 1:
+        return np.array([int(match["count"]) for match in counted])
+    places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+    return np.array([places[name] for name in names])
 
 
 def frame_kind(path: Path) -> str | None:

@@ -21,9 +21,11 @@ from actlib.io.arrays import (
     read_depth_array,
     read_poses,
 )
-from actlib.io.axes import table_poses
+from actlib.io.axes import FIELDS_OF_SHAPE, table_poses
+from actlib.io.elimination import scrambled
 from actlib.io.files import MAX_INFLATION, MAX_JOINTS, MAX_VALUES, check_size, decoding, file_size
-from actlib.io.geometry import mean
+from actlib.io.geometry import sample
+from actlib.io.layouts import is_known_body
 from actlib.io.records import Poses, Source, from_bodies
 
 
@@ -61,10 +63,11 @@ def frame_kind(path: Path) -> str | None:
             return None
         if core in FRAME_SIZES:
             return "depth"
-        # Neighbouring pixels are alike. In a table of joints, every second or third column is.
-        frame = variable.read().reshape(core)[:: -(-core[0] // 64)].astype(float)
-        near, *far = (mean(abs(frame[:, lag:] - frame[:, :-lag])) for lag in range(1, 5))
-        return "depth" if near <= 1.1 * min(far) and not (frame < 0).any() else None
+        rows = sample(variable.read().reshape(core), 64).astype(float)
+    # No depth is negative, and the columns of a picture do not take turns as x and y do.
+    joints = (rows.reshape(len(rows), -1, n) for n in (2, 3, 4) if core[1] % n == 0)
+    tabular = (rows < 0).any() or scrambled(rows[..., None]) or any(map(is_known_body, joints))
+    return None if tabular else "depth"
 
 
 def read_frame(path: Path) -> np.ndarray:
@@ -93,7 +96,8 @@ def read_frames(source: Source, files: list[Path], numbers: np.ndarray) -> Poses
         rows = [frame.ravel() if frame.size else np.full(usual.size, np.nan) for frame in frames]
         return table_poses(np.array(rows), source)
     shape = usual.shape[-2:]
-    return from_bodies([[(None, body) for body in x.reshape(-1, *shape)] for x in frames])
+    bodies = [[(None, body) for body in x.reshape(-1, *shape)] for x in frames]
+    return from_bodies(bodies, fields=FIELDS_OF_SHAPE.get(usual.shape))
 
 
 def _npy(name: str, opener: Callable[[], IO[bytes]], size: int) -> Variable:

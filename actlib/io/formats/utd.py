@@ -1,12 +1,11 @@
 """UTD-MHAD's skeletons: the variable d_skel of a MAT file, with the head first."""
 
+from dataclasses import replace
+
 from actlib.io.arrays import read_poses
-from actlib.io.files import MAX_VALUES, check_size
 from actlib.io.formats import matlab
-from actlib.io.geometry import detour
 from actlib.io.layouts import JOINT_ORDERS
 from actlib.io.records import Poses, Source
-from actlib.skeleton.named_layouts import LAYOUTS
 
 
 def read(source: Source) -> Poses | None:
@@ -15,15 +14,9 @@ def read(source: Source) -> Poses | None:
         own = [x for x in variables if x.name == "d_skel" and source.variable in (None, x.name)]
         if not own:
             return None
-        if source.axes or len(own[0].shape) != 3 or own[0].shape[:2] != (20, 3):
-            poses = read_poses(own, source)
-        else:
-            check_size(60 * own[0].shape[2], MAX_VALUES, "values")
-            poses = Poses(own[0].read().transpose(2, 0, 1).astype(float), "xyz")
-    clip, kinect = poses.values, LAYOUTS["kinect1"]
-    # The file may have been put in Kinect order already.
-    if clip.shape[1] == 20 and not (
-        detour(clip, kinect) < 0.9 * detour(clip[:, JOINT_ORDERS["utd"]], kinect)
-    ):
-        poses.order = "utd"
+        if source.axes is None and own[0].shape[:2] == (20, 3):
+            source = replace(source, axes="joints,coordinates,frames")
+        poses = read_poses(own, source)
+    poses.fields = "xyz" if poses.values.shape[2] == 3 else None
+    poses.order = "utd" if poses.values.shape[1] == 20 else None
     return poses
