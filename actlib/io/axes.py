@@ -10,7 +10,7 @@ from actlib.io.elimination import Candidate, scrambled, some_poses, survivor
 from actlib.io.files import MAX_JOINTS, MAX_PEOPLE, check_size
 from actlib.io.formats.holistic import holistic_poses
 from actlib.io.geometry import sample, seen
-from actlib.io.layouts import is_known_body
+from actlib.io.layouts import is_known_body, recognise_layout
 from actlib.io.records import Axes, Poses, Source
 from actlib.io.scores import are_states
 
@@ -135,8 +135,11 @@ def _split(table: np.ndarray, source: Source) -> tuple[np.ndarray, np.ndarray]:
     if not splits:
         cause = f"{columns} cannot be split into {source.n_joints or 'whole'} joints. Give "
         raise InputError(cause, Option("fields"), ", or add a header such as x0,y0,z0,x1,y1,z1.")
-    ordered = (x for x in alone if not scrambled(some_poses(x.value[0])))
-    return survivor(f"{columns} can be read in several ways", known, ordered, alone, splits)
+    alone = alone or splits
+    ordered = [] if known else [x for x in alone if not scrambled(some_poses(x.value[0]))]
+    # Some data sets keep a 3D tracker's joints in an order of their own.
+    counted = (x for x in ordered if x.value[0].shape[-1] == 3 and recognise_layout(x.value[0]))
+    return survivor(f"{columns} can be read in several ways", known, counted, ordered, alone)
 
 
 def _splits(table: np.ndarray, source: Source) -> Iterator[Candidate]:

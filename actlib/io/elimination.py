@@ -1,6 +1,6 @@
 """Read by elimination: list the readings that fit, drop the impossible, take the one left."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np

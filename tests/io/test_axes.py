@@ -1,11 +1,17 @@
 """Axes, joints and scores in numbers that have no names."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 from actlib import read_skeleton
+from actlib.io.axes import table_poses
 from actlib.io.reading import clip_kinds, read
+from actlib.io.records import Source
+from actlib.prepare.lost import mark_lost
+from actlib.skeleton.named_layouts import get_layout
 
 
 @pytest.fixture
@@ -29,7 +35,7 @@ def test_people_in_actlibs_pyskls_and_st_gcns_order(saved, solid, coco, order, f
         assert_array_equal(read_skeleton(saved(alone.transpose(order))), clip)
 
 
-@pytest.mark.parametrize("high", [1, 1.2, 4])
+@pytest.mark.parametrize("high", [1, 1.2])
 def test_a_score_may_pass_one(saved, scored, coco, high):
     values = scored(coco, high)
     values[3, 9] = 1279, 3, 0
@@ -75,14 +81,16 @@ def test_scores_and_a_rate_beside_the_keypoints(tmp_path, coco):
 def test_a_known_number_of_joints_does_not_decide_for_pairs(table, solid):
     clip = solid[:, [*range(20), 0, 1]]
     assert_array_equal(read_skeleton(table(clip.reshape(12, 66))), clip)
-    shapeless = np.random.default_rng(0).normal(size=66) + np.linspace(0, 0.01, 12)[:, None]
-    with pytest.raises(ValueError, match=r"could be 33 × 2 or 22 × 3.*fields="):
-        read_skeleton(table(shapeless))
+    angles = np.linspace(0, 3, 66) + np.linspace(0, 0.01, 12)[:, None]
+    with pytest.raises(ValueError, match="fields='xy' for 33 × 2 or fields='xyz' for 22 × 3"):
+        read_skeleton(table(np.sin(angles) - 2))
 
 
 def test_pairs_are_not_taken_for_half_as_many_scored_points(table, coco):
     clip = coco[:, np.arange(42) % 17] / [1280, 3000]
-    assert_array_equal(read_skeleton(table(clip.reshape(12, 84))), clip)
+    with pytest.raises(ValueError, match=r"42 × 2 or .* 21 × 4"):
+        read_skeleton(table(clip.reshape(12, 84)))
+    assert_array_equal(read_skeleton(table(clip.reshape(12, 84)), fields="xy"), clip)
 
 
 def test_smoothed_states_and_a_last_column_of_zeros(table, solid):
@@ -98,8 +106,59 @@ def test_fields_pass_over_a_quaternion(table, solid):
 
 
 def test_a_small_z_beside_pixels_is_not_a_score(saved, solid, coco):
-    for z in solid[:, :17, 2:], solid[:, :17, 2:] - solid[:, :17, 2:].mean():
-        assert_array_equal(read_skeleton(saved(np.dstack([coco, z]))), np.dstack([coco, z]))
+    z = solid[:, :17, 2:]
+    about_the_hips = np.dstack([coco, z - z.mean()])
+    assert_array_equal(read_skeleton(saved(about_the_hips)), about_the_hips)
+    with pytest.raises(ValueError, match="fields='xyz' or fields='xyc'"):
+        read(saved(np.dstack([coco, z])))
+
+
+@pytest.mark.parametrize("layout", ["coco17", "coco17-3d", "h36m"])
+@pytest.mark.parametrize("high", [1, 4, 40])
+def test_a_file_and_an_array_lose_the_same_joints(saved, scored, coco, layout, high):
+    values = scored(coco, high)
+    values[3, 9, 2] = 0.001
+    expected = mark_lost(values, get_layout(layout))[:, 0]
+    assert_array_equal(read_skeleton(saved(values), layout=layout), expected)
+
+
+def test_movenet_puts_y_first(tmp_path, saved, scored, coco):
+    clip = coco / 1280
+    values = scored(clip[..., ::-1])
+    assert_array_equal(read_skeleton(saved(values), fields="yxc"), clip)
+    assert_array_equal(read_skeleton(saved(values[:1, None])), clip[:1])
+    reading = read(path := saved(values[:, None, None]))
+    assert_array_equal(reading.clip, clip)
+    assert reading.layout == "coco17"
+    assert_array_equal(read_skeleton(path, fields="xyc"), clip[..., ::-1])
+    (folder := tmp_path / "frames").mkdir()
+    for number, frame in enumerate(values):
+        np.save(folder / f"{number}.npy", frame[None, None])
+    assert_array_equal(read_skeleton(folder), clip)
+
+
+def test_two_bodies_in_a_row_are_two_people(table, solid):
+    pair = np.stack([solid, solid[::-1] + 1], axis=1)
+    assert_array_equal(read_skeleton(table(pair.reshape(12, 120))), pair)
+    assert_array_equal(read_skeleton(table(np.c_[1:13, pair.reshape(12, 120)])), pair)
+
+
+@pytest.mark.parametrize("front", [[], [0], [1], [0, 1]])
+@pytest.mark.parametrize("kind", ["solid", "coco", "body25"])
+def test_a_count_and_a_clock_may_lead_the_joints(request, kind, front):
+    clip = request.getfixturevalue(kind)
+    columns = np.c_[np.arange(12), 5 + np.arange(12) ** 1.1 / 30]
+    rows = np.c_[columns[:, front], clip.reshape(12, -1)]
+    poses = table_poses(rows, Source(Path("clip.csv"), "skeleton"))
+    assert_array_equal(poses.values, clip)
+    assert_array_equal(poses.frames, columns[:, 0] if 0 in front else None)
+    assert_array_equal(poses.clock, columns[:, 1] if 1 in front else None)
+    assert poses.unnamed == (1 in front)
+
+
+def test_seventeen_joints_in_another_order_are_not_coco(saved, solid):
+    human36m = solid[:, [0, 16, 17, 18, 12, 13, 14, 1, 2, 2, 3, 4, 5, 6, 8, 9, 10], :2]
+    assert read(saved(human36m)).layout is None
 
 
 def test_a_batch_of_clips_is_not_a_crowd(saved, solid):

@@ -218,9 +218,10 @@ def test_names_that_contradict_the_layout_are_refused(read, clip):
         read(wide(clip, names=["Head", "Torso", *SDK[:1], "Chin", *SDK[4:]]), layout="kinect1")
 
 
-@pytest.mark.parametrize("shape", [(40, 20, 3), (20, 20, 3), (20, 15, 3), (3, 25, 3), (33, 17, 2)])
-def test_axes_in_any_order_are_told_by_smoothness(read, shape):
-    clip = drifting(*shape)
+@pytest.mark.parametrize("frames", [5, 12])
+@pytest.mark.parametrize("size", [2, 3])
+def test_a_known_bodys_axes_may_be_in_any_order(read, clip, frames, size):
+    clip = clip[:frames, :, :size]
     for order in permutations(range(3)):
         np.testing.assert_array_equal(read(clip.transpose(order)), clip)
 
@@ -267,7 +268,7 @@ def test_utd(tmp_path, clip):
     savemat(path, {"d_skel": raw.transpose(1, 2, 0)})
     np.testing.assert_array_equal(read_skeleton(path), clip)
     savemat(path, {"d_skel": clip.transpose(1, 2, 0)})
-    np.testing.assert_array_equal(read_skeleton(path), clip)
+    np.testing.assert_array_equal(read_skeleton(path, joint_order=range(20)), clip)
 
 
 def test_utkinect_drops_repeated_frame_numbers(read, clip):

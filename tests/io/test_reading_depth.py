@@ -100,7 +100,7 @@ def test_axes_against_custom_must_be_named(tmp_path):
 
 def test_two_fitting_arrays_need_a_name(tmp_path):
     np.savez(path := tmp_path / "a.npz", depth=CLIP, infrared=CLIP + 1)
-    with pytest.raises(ValueError, match=r"infrared.*variable="):
+    with pytest.raises(ValueError, match="variable='infrared'"):
         read_depth(path)
     np.testing.assert_array_equal(read_depth(path, variable="infrared"), CLIP + 1)
     with pytest.raises(ValueError, match="no array 'other'"):

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from actlib.io.arrays import read_poses
 from actlib.io.formats import matlab
-from actlib.io.layouts import JOINT_ORDERS
 from actlib.io.records import Poses, Source
 
 
