@@ -82,7 +82,8 @@ def load_folder(
     optional(POSITIVE).check(fps=fps)
     if layout is not None:
         get_layout(layout)
-    found = dict(_walk(root, "", (root.resolve(),)))
+    # Pictures beside a skeleton's file are a depth clip, unless only skeletons are wanted.
+    found = dict(_walk(root, "", (root.resolve(),), kind if kind == "skeleton" else "depth"))
     tables = {name.lower(): name for name in found if name.lower() in ("labels.csv", "spans.csv")}
     listed = read_labels(root / tables["labels.csv"], found) if "labels.csv" in tables else None
     with naming(path):
@@ -118,9 +119,11 @@ def load_folder(
     return data
 
 
-def _walk(folder: Path, prefix: str, above: tuple[Path, ...]) -> Iterator[tuple[str, list[str]]]:
+def _walk(
+    folder: Path, prefix: str, above: tuple[Path, ...], kind: str
+) -> Iterator[tuple[str, list[str]]]:
     """Each file and each folder of frames in natural order: its path, and its frames if any."""
-    frames = frames_of(folder) if prefix else []
+    frames = frames_of(folder, kind) if prefix else []
     if frames:
         yield prefix[:-1], list(map(str, frames))
     # A second camera's frames are no strays: an option chooses between the two.
@@ -131,7 +134,7 @@ def _walk(folder: Path, prefix: str, above: tuple[Path, ...]) -> Iterator[tuple[
         if not entry.is_dir():
             yield prefix + entry.name, []
         elif entry.resolve() not in above:  # A link may lead back up the tree.
-            yield from _walk(entry, f"{prefix}{entry.name}/", (*above, entry.resolve()))
+            yield from _walk(entry, f"{prefix}{entry.name}/", (*above, entry.resolve()), kind)
 
 
 def _labelled(

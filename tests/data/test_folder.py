@@ -300,7 +300,7 @@ def test_a_pattern_picks_the_files_that_lie_beside_pictures(tmp_path):
     table = "\n".join(" ".join(map(str, frame.ravel())) for frame in skeleton(0))
     for take in ("gesture_1/subject_1/essai_1", "gesture_2/subject_1/essai_1"):
         save(tmp_path, {take: depth(0), f"{take}/in_world.txt": table, f"{take}/image.txt": "1 2"})
-    with pytest.warns(UserWarning, match="left out .*image.txt"):
+    with pytest.warns(UserWarning, match="left out 4 .*image.txt"):
         data = load_folder(tmp_path, layout="kinect1", pattern="{action}/{subject}/*/in_world.txt")
     assert data.labels.tolist() == ["gesture_1", "gesture_2"]
     assert data.subjects.tolist() == ["subject_1"] * 2
@@ -326,3 +326,10 @@ def test_the_home_folder_and_a_given_rate(tmp_path, monkeypatch):
 def test_a_header_with_no_label_is_not_taken_for_a_title(tmp_path):
     with pytest.raises(ValueError, match="needs a header"):
         load_folder(save(tmp_path, CLIPS | {"labels.csv": "file,subject\nclips/a,1\nclips/é,2"}))
+
+
+def test_the_kind_picks_between_frames_and_the_file_beside_them(tmp_path):
+    save(tmp_path, {"wave/take1": depth(0), "wave/take1/body.npy": skeleton(0)})
+    for kind, name in (("depth", "wave/take1"), ("skeleton", "wave/take1/body.npy")):
+        with pytest.warns(UserWarning, match="left out"):
+            assert load_folder(tmp_path, kind).clips.names == [name]
