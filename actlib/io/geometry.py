@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from actlib.skeleton.layout import Layout
-
 #: No measure needs more poses than this.
 _POSES = 500
 
@@ -43,46 +41,14 @@ def distance(first: np.ndarray, second: np.ndarray) -> float:
     return median(gaps(sample(first), sample(second)))
 
 
-def step(poses: np.ndarray, lag: int = 1) -> float:
-    """How far a joint typically is from its place ``lag`` rows before."""
-    return distance(poses[lag:], poses[:-lag])
-
-
-def spacing(poses: np.ndarray) -> float:
-    """How far a joint typically is from the next one in the file."""
-    return distance(poses[..., 1:, :], poses[..., :-1, :])
-
-
-def is_smooth(poses: np.ndarray) -> bool:
-    """Whether joints move less from row to row than they lie apart, as in any real clip."""
-    return 2 * step(poses) < spacing(poses)
-
-
-def centred(poses: np.ndarray) -> np.ndarray:
-    """Each pose about its own middle, with NaN for lost points."""
-    poses = np.where(seen(poses)[..., None], poses, np.nan)
-    return poses - mean(poses, -2)[..., None, :]
-
-
 def radius(poses: np.ndarray) -> float:
     """How far a joint typically is from the middle of its body."""
-    return median(mean(np.linalg.norm(centred(sample(poses)), axis=-1), -1))
+    poses = sample(poses)
+    poses = np.where(seen(poses)[..., None], poses, np.nan)
+    return median(mean(np.linalg.norm(poses - mean(poses, -2)[..., None, :], axis=-1), -1))
 
 
 def separation(first: np.ndarray, second: np.ndarray) -> float:
     """How far apart the middles of matching poses typically are, in radii of the body."""
     shift = np.where((seen(first) & seen(second))[..., None], first - second, np.nan)
     return np.divide(median(np.linalg.norm(mean(shift, -2), axis=-1)), radius(first))
-
-
-def detour(poses: np.ndarray, layout: Layout) -> float:
-    """A layout's mean bone as a share of the mean distance between any two joints.
-
-    It is near 1 for joints in a random order, and from 0.2 to 0.5 for a body in the right one.
-    """
-    poses = sample(poses.reshape(-1, *poses.shape[-2:]), 31)
-    middles = [poses[:, list(pair)].mean(axis=1, keepdims=True) for pair in layout.midpoints]
-    poses = np.concatenate([poses, *middles], axis=1)
-    apart = gaps(poses[:, :, None], poses[:, None])
-    with np.errstate(all="ignore"):
-        return float(mean(apart[:, *layout.ends]) / mean(apart))
