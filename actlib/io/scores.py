@@ -10,8 +10,9 @@ from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.preprocess import are_scores
 
-# The joint counts of trackers whose keypoints often come as (x, y, score).
-_SCORED_COUNTS = (17, 18, 26, 33, 133)
+# The joint counts of 2D trackers, whose keypoints often come as (x, y, score), and MediaPipe's,
+# whose fractions of an image may come with a visibility in the place of z.
+_SCORED_COUNTS, _MEDIAPIPE_COUNTS = (17, 18, 26, 133), (21, 33, 75)
 
 
 def are_states(values: np.ndarray) -> bool:
@@ -50,12 +51,14 @@ def _find_fields(values: np.ndarray, layout: Layout | None) -> str:
         # This is the rule for an array in memory.
         return "xyc" if layout.flat else "xyz"
     depth, score = (Candidate(x, Option("fields", x)) for x in ("xyz", "xyc"))
-    in_pixels, in_fractions = np.nanmax(plane) > 50, np.mean(abs(plane - 0.5) > 0.6) < 0.1
+    in_pixels = plane.max(where=np.isfinite(plane), initial=0) > 50
+    in_fractions = np.mean(abs(plane - 0.5) > 0.6) < 0.1
     if in_pixels:
         # A body is not as thin as a pixel, but larger values could be metres from the camera.
         possible = [depth, score] if np.nanmax(last) > 1.5 else [score]
     elif in_fractions and (name := recognise_layout(plane)) and get_layout(name).flat:
         possible = [score]
     else:
-        possible = [depth, score] if values.shape[1] in _SCORED_COUNTS else [depth]
+        counts = _SCORED_COUNTS + (_MEDIAPIPE_COUNTS if in_fractions else ())
+        possible = [depth, score] if values.shape[1] in counts else [depth]
     return survivor("each joint's third value may be z or a confidence", possible)

@@ -1,6 +1,7 @@
 import pytest
 
 from actlib.skeleton.named_layouts import LAYOUTS, get_layout
+from actlib.skeleton.parts import divide, enlarge_hands
 
 
 @pytest.mark.parametrize(
@@ -11,6 +12,8 @@ from actlib.skeleton.named_layouts import LAYOUTS, get_layout
         ("azure", 32, (18, 22), 7, "-y"),
         ("mediapipe", 33, (23, 24), 15, "-y"),
         ("coco17", 17, (11, 12), 9, "-y"),
+        ("coco18", 18, (11, 8), 7, "-y"),
+        ("coco-wholebody", 133, (11, 12), 9, "-y"),
         ("h36m", 17, (4, 1), 13, "z"),
     ],
 )
@@ -54,6 +57,12 @@ def test_an_unknown_name_lists_the_known_ones():
             {15: "left_wrist", 33: "left_hand_wrist", 54: "right_hand_wrist"},
         ),
         ("body25", 25, {1: "neck", 4: "right_wrist", 8: "hip_centre", 21: "left_heel"}),
+        ("coco18", 18, {1: "neck", 4: "right_wrist", 14: "right_eye", 17: "left_ear"}),
+        (
+            "coco-wholebody",
+            133,
+            {17: "left_big_toe", 23: "face_0", 91: "left_hand_wrist", 112: "right_hand_wrist"},
+        ),
         ("openni", 15, {2: "torso", 5: "left_hand", 12: "right_hip"}),
         ("leap", 20, {0: "palm", 3: "thumb_end", 4: "index_a", 19: "pinky_end"}),
     ],
@@ -69,3 +78,16 @@ def test_openposes_pairs():
     pairs += "14,19 19,20 14,21 11,22 22,23 11,24"
     wanted = {frozenset(map(int, pair.split(","))) for pair in pairs.split()}
     assert set(map(frozenset, LAYOUTS["body25"].bones)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("name", "shoulders", "fingers"),
+    [("coco18", [5, 2], []), ("coco-wholebody", [5, 6], [*range(92, 112), *range(113, 133)])],
+)
+def test_arms_hands_and_a_mirror_are_found(name, shoulders, fingers):
+    layout = get_layout(name)
+    body = divide(layout)
+    assert body.mirror is not None
+    assert [arm[0][0] for arm in body.arms] == shoulders
+    enlarged = (enlarge_hands(layout) > body.markers).any(axis=0)
+    assert enlarged.nonzero()[0].tolist() == fingers

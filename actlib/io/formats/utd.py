@@ -16,6 +16,5 @@ def read(source: Source) -> Poses | None:
         if source.axes is None and own[0].shape[:2] == (20, 3):
             source = replace(source, axes="joints,coordinates,frames")
         poses = read_poses(own, source)
-    poses.fields = "xyz" if poses.values.shape[2] == 3 else None
     poses.order = "utd" if poses.values.shape[1] == 20 else None
     return poses
