@@ -47,6 +47,8 @@ class Person(NamedTuple):
         Whether they were fractions of a picture, in which z is not as good as x and y.
     lengths, size
         From :func:`~actlib.prepare.anatomy.measure`.
+    credibility : float
+        From 0 to 1: how far the movement is a person's, and not a tracker's false alarm.
     """
 
     joints: np.ndarray
@@ -56,6 +58,7 @@ class Person(NamedTuple):
     in_image: bool
     lengths: np.ndarray
     size: float
+    credibility: float
 
     @property
     def is_3d(self) -> bool:
@@ -99,31 +102,38 @@ def mend(clip: ArrayLike, layout: Layout, remedies: Collection[str] = REMEDIES) 
     filled = [person for person in filled if person[1].bones.any()]
     if not filled:
         raise InputError("no joint is tracked in any frame, or too few to make a bone.")
+    trust = [1.0]
     if len(filled) > 1:
+        trust = [_credibility(joints, shown) for joints, _, shown in filled]
         # Measured from the root, walking past counts for little.
-        filled.sort(key=lambda x: -np.sum(spread(preprocess.centre(x[0], layout)) ** 2))
+        ranges = [np.linalg.norm(spread(preprocess.centre(x[0], layout))) for x in filled]
+        order = np.argsort(-np.multiply(ranges, trust), kind="stable")
+        filled, trust = [filled[n] for n in order], [trust[n] for n in order]
 
-    performer, seen, tracked = filled[0]
+    performer, seen, shown = filled[0]
     coordinates, aspect = points.shape[3], 1.0
     y_down = coordinates == 2 or layout.up == "-y"
     in_image = y_down and camera.in_image_fractions(points, performer[:, layout.root])
     if in_image and "aspect" in remedies:
-        aspect = camera.find_aspect(performer[tracked], layout, seen.usual * seen.bones)
+        aspect = camera.find_aspect(performer[shown], layout, seen.usual * seen.bones)
     people = []
-    for joints, seen, tracked in filled:
+    for (joints, seen, shown), credibility in zip(filled, trust, strict=True):
+        tracked = slice(int(shown.argmax()), len(shown) - int(shown[::-1].argmax()))
         if in_image:
             joints[..., ::2] *= aspect  # a tracker's z is on the scale of x
         lengths, size = measure(joints[tracked], layout, seen)
         if "wild" in remedies and (outliers := find_outliers(joints, size)).any():
             joints = fill_gaps(joints, outliers, layout)
-        people.append(Person(joints, seen, tracked, coordinates, in_image, lengths, size))
+        people.append(
+            Person(joints, seen, tracked, coordinates, in_image, lengths, size, credibility)
+        )
     return people
 
 
-def _fill(joints: np.ndarray, layout: Layout) -> tuple[np.ndarray, Anatomy, slice]:
+def _fill(joints: np.ndarray, layout: Layout) -> tuple[np.ndarray, Anatomy, np.ndarray]:
     """One body with every joint in place, what was seen of it, and in which frames."""
     if is_ordinary(joints.reshape(-1, 3)):
-        return add_midpoints(joints, layout), anatomy(layout), slice(0, len(joints))
+        return add_midpoints(joints, layout), anatomy(layout), np.ones(len(joints), bool)
     lost = preprocess.find_lost(joints, layout)
     joints, never = fill_gaps(joints, lost, layout), np.asarray(lost.all(axis=0))
     joints[:, never] = 0
@@ -134,8 +144,17 @@ def _fill(joints: np.ndarray, layout: Layout) -> tuple[np.ndarray, Anatomy, slic
             joints[:, middle] = joints[:, first if seen[first] else second]
         seen.append(seen[first] or seen[second])
     parts, shown = anatomy(layout, np.array(seen)), np.asarray(~lost.all(axis=1))
-    tracked = slice(int(shown.argmax()), len(shown) - int(shown[::-1].argmax()))
-    return joints if parts.whole else park_unseen(joints, parts.joints, layout), parts, tracked
+    return joints if parts.whole else park_unseen(joints, parts.joints, layout), parts, shown
+
+
+def _credibility(joints: np.ndarray, shown: np.ndarray) -> float:
+    """The share of frames that show a body, times its squared correlation from frame to frame.
+
+    A tracker's false alarms are brief, or jump about at random. A person's movement carries on.
+    """
+    offsets = joints[shown] - joints[shown].mean(axis=0)
+    correlation = np.vdot(offsets[1:], offsets[:-1]) / (np.vdot(offsets, offsets) + 1e-30)
+    return float(shown.mean() * max(correlation, 0) ** 2)
 
 
 def spread(joints: np.ndarray) -> np.ndarray:

@@ -16,7 +16,9 @@ TAKING_PART = 0.1
 
 def count_participants(people: Sequence[Person]) -> np.ndarray:
     """Count the ``people`` who take part, and all of them. The first is the performer."""
-    moving = (norms(spread(x.joints)).max() > TAKING_PART * x.size for x in people[1:])
+    moving = (
+        x.credibility * norms(spread(x.joints)).max() > TAKING_PART * x.size for x in people[1:]
+    )
     return np.array([1 + sum(moving), len(people)])
 
 

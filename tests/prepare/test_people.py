@@ -79,3 +79,19 @@ def test_two_movers_are_doubtful_to_a_model_of_one(halves):
     model = actlib.SkeletonClassifier().fit(train.clips, train.labels)
     with pytest.warns(InputWarning, match="2 of its people move"):
         assert not model.knows([beside(test.clips[0], test.clips[1], 0)])[0]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("frames", [slice(None), slice(3, 5), slice(0, None, 30)])
+def test_a_trackers_false_alarm_is_not_the_performer(halves, frames):
+    train, test = halves
+    model, random = (
+        actlib.SkeletonClassifier().fit(train.clips, train.labels),
+        np.random.default_rng(0),
+    )
+    haunted = []
+    for clip in test.clips:
+        ghost = np.full_like(clip, np.nan)
+        ghost[frames] = random.normal(clip[0] + 1, 0.2, clip.shape)[frames]
+        haunted.append(np.stack([ghost, clip], axis=1))
+    np.testing.assert_array_equal(model.predict(haunted), model.predict(test.clips))
