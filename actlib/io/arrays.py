@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -58,8 +59,10 @@ class Variable:
         return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
-def numeric(variables: Sequence[Variable]) -> list[Variable]:
-    """The arrays of real numbers, of which there must be one."""
+def numeric(found: Iterable[Variable], what: str) -> list[Variable]:
+    """The arrays of real numbers, of which there must be one. ``what`` names the format."""
+    with decoding(what):
+        variables = list(islice(found, MAX_VARIABLES + 1))
     check_size(len(variables), MAX_VARIABLES, "or more variables")
     if not (kept := [variable for variable in variables if variable.dtype.kind in "fiu"]):
         raise ValueError(
@@ -105,6 +108,13 @@ def choose(variables: list[Variable], name: str | None, kinds: Sequence[str | No
     )
 
 
+def read_clip(variables: list[Variable], source: Source, frames_last: bool) -> Poses | np.ndarray:
+    """The clip among a file's arrays. ``frames_last`` is the format's custom for depth."""
+    if source.kind == "depth":
+        return _read_depth(variables, source, frames_last)
+    return read_poses(variables, source)
+
+
 def read_poses(variables: list[Variable], source: Source) -> Poses:
     """The skeleton among a file's arrays, with the scores, times and rate that lie beside it."""
     others = ["depth"] if source.axes or source.fields else []
@@ -128,8 +138,7 @@ def read_poses(variables: list[Variable], source: Source) -> Poses:
     return poses
 
 
-def read_depth_array(variables: list[Variable], source: Source, frames_last: bool) -> np.ndarray:
-    """The depth clip among a file's arrays. ``frames_last`` is the format's custom."""
+def _read_depth(variables: list[Variable], source: Source, frames_last: bool) -> np.ndarray:
     chosen = choose(variables, source.variable, ["depth", "skeleton"])
     skeletal = chosen.kind == "skeleton" and chosen.dtype.kind == "f"
     if len(chosen.core) > 3 or (skeletal and source.axes is None):
@@ -138,19 +147,18 @@ def read_depth_array(variables: list[Variable], source: Source, frames_last: boo
     array = chosen.read().reshape(chosen.core)
     if source.axes is not None:
         return reorder_axes(array, source.axes, _DEPTH)
-    first, last = (transposed(array, order, _DEPTH) for order in ((0, 1, 2), (2, 0, 1)))
+    first, last, turned = (transposed(array, x, _DEPTH) for x in ((0, 1, 2), (2, 0, 1), (2, 1, 0)))
     usual, other = (last, first) if frames_last else (first, last)
-    size, other_size = usual.value.shape[1:], other.value.shape[1:]
+    size = usual.value.shape[1:]
+    for reading in usual, other:
+        if reading.value.shape[1:] in FRAME_SIZES:
+            return reading.value
     # MATLAB's axes are reversed by some writers, and a strip may be a picture's side and time.
     sideways = frames_last and size[::-1] in FRAME_SIZES
-    against_custom = sideways or (_is_strip(size) and not _is_strip(other_size))
-    turned = transposed(array, (2, 1, 0), _DEPTH)
-    return survivor(
-        f"the order of the axes in shape {array.shape} cannot be told",
-        [usual] * (size in FRAME_SIZES),
-        [other] * (other_size in FRAME_SIZES),
-        [usual, turned if sideways else other] if against_custom else [usual],
-    )
+    if sideways or (_is_strip(size) and not _is_strip(other.value.shape[1:])):
+        doubt = f"the order of the axes in shape {array.shape} cannot be told"
+        return survivor(doubt, [usual, turned if sideways else other])
+    return usual.value
 
 
 def _is_strip(size: tuple[int, ...]) -> bool:

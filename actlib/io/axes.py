@@ -6,7 +6,7 @@ from itertools import permutations, product
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.elimination import Candidate, scrambled, some_poses, survivor
+from actlib.io.elimination import Candidate, leaps, scrambled, some_poses, survivor
 from actlib.io.files import MAX_JOINTS, MAX_PEOPLE, check_size
 from actlib.io.formats.holistic import holistic_poses
 from actlib.io.geometry import sample, seen
@@ -25,23 +25,16 @@ _CUSTOMS = ((0, 1, 2, 3), (1, 0, 2, 3), (1, 3, 2, 0), (0, 3, 1, 2), (3, 2, 0, 1)
 _CROWD = 6
 
 
-def axis_names(axes: Axes, *choices: tuple[str, ...]) -> list[str]:
-    """The names in ``axes``, which must be one of the choices in some order."""
-    names = str(axes).replace(",", " ").split()
-    if sorted(names) not in map(sorted, choices):
-        wanted = " or ".join(repr(",".join(choice)) for choice in choices)
-        raise InputError(Option("axes"), f" must give {wanted} in the file's order; got {axes!r}.")
-    return names
-
-
 def reorder_axes(array: np.ndarray, axes: Axes, *choices: tuple[str, ...]) -> np.ndarray:
     """Transpose an array whose axes are named by ``axes`` into the order of one of the choices."""
-    names = axis_names(axes, *choices)
+    names = str(axes).replace(",", " ").split()
+    if not (wanted := next((x for x in choices if sorted(x) == sorted(names)), None)):
+        allowed = " or ".join(repr(",".join(choice)) for choice in choices)
+        raise InputError(Option("axes"), f" must give {allowed} in the file's order; got {axes!r}.")
     if array.ndim > len(names):
         array = array.squeeze()
     if array.ndim != len(names):
         raise InputError(Option("axes", axes), f" does not fit an array of shape {array.shape}.")
-    wanted = next(choice for choice in choices if len(choice) == len(names))
     return array.transpose([names.index(name) for name in wanted])
 
 
@@ -70,7 +63,8 @@ def array_poses(array: np.ndarray, source: Source, fields: str | None = None) ->
     views = [x for x in views if x.value.shape[-2] == source.n_joints] or views
     usual = [x for x in views if x.option.value == ",".join(names)]
     doubt = f"the order of the axes in shape {array.shape} cannot be told"
-    return _poses(survivor(doubt, _bodies(usual), _bodies(views), usual, views), fields)
+    steady = (x for x in usual if not leaps(x.value))
+    return _poses(survivor(doubt, _bodies(usual), _bodies(views), steady, views), fields)
 
 
 def _fits(shape: tuple[int, ...], source: Source) -> bool:
@@ -187,9 +181,11 @@ def stack_rows(table: np.ndarray, n_joints: int | None) -> np.ndarray:
 
 def _unfold(table: np.ndarray, axes: Axes, fields: str | None) -> np.ndarray:
     """Reshape a table whose values run in the order of ``axes``, with the last the fastest."""
-    names, size = axis_names(axes, _ONE), len(fields or "xyz")
-    frames = table.shape[0 if names[0] == "frames" else 1]
-    if names[1] == "frames" or table.size % (frames * size) or table.shape[1] <= 4:
-        raise InputError(Option("axes", axes), f" does not fit a table of shape {table.shape}.")
-    lengths = {"frames": frames, "joints": -1, "coordinates": size}
-    return reorder_axes(table.reshape([lengths[name] for name in names]), axes, _ONE)
+    names, size = str(axes).replace(",", " ").split(), len(fields or "xyz")
+    frames = table.shape[0 if names[:1] == ["frames"] else 1]
+    if sorted(names) == sorted(_ONE):
+        if names[1] == "frames" or table.size % (frames * size) or table.shape[1] <= 4:
+            raise InputError(Option("axes", axes), f" does not fit a table of shape {table.shape}.")
+        lengths = {"frames": frames, "joints": -1, "coordinates": size}
+        table = table.reshape([lengths[name] for name in names])
+    return reorder_axes(table, axes, _ONE)

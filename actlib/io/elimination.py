@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.geometry import mean, sample, seen
+from actlib.io.geometry import distance, mean, sample, seen
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import PROPORTIONS
 
@@ -16,6 +16,8 @@ _MISPLACED = 0.2
 # The mean squared step from joint to joint, over that between any two joints. It is 1 for joints
 # in a random order, and tends to 1.5 or 2 where triples are read as pairs or pairs as triples.
 _SCRAMBLED = 1.2
+# How many times as far as the next joint is a joint may typically move in a frame.
+_LEAP = 2
 _POSES = 8
 
 
@@ -72,3 +74,12 @@ def scrambled(poses: np.ndarray, limit: float = _SCRAMBLED) -> bool:
     """
     between_any = 2 * mean((poses - mean(poses, 1)[:, None]) ** 2)
     return bool(mean((poses[:, 1:] - poses[:, :-1]) ** 2) > limit * between_any)
+
+
+def leaps(clip: np.ndarray) -> bool:
+    """Whether the joints of (frames, ..., joints, values) move by several bones in most frames.
+
+    No body does. It is how a clip looks when its joints are taken for its frames.
+    """
+    plane = clip[..., :2]
+    return distance(plane[1:], plane[:-1]) > _LEAP * distance(plane[..., 1:, :], plane[..., :-1, :])

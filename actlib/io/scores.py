@@ -3,16 +3,14 @@
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.elimination import Candidate, survivor
 from actlib.io.layouts import recognise_layout
 from actlib.prepare.lost import drop_doubtful
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.preprocess import are_scores
 
-# The joint counts of 2D trackers, whose keypoints often come as (x, y, score), and MediaPipe's,
-# whose fractions of an image may come with a visibility in the place of z.
-_SCORED_COUNTS, _MEDIAPIPE_COUNTS = (17, 18, 26, 133), (21, 33, 75)
+# The joint counts of 2D trackers, whose keypoints often come as (x, y, score).
+_SCORED_COUNTS = (17, 18, 26, 133)
 
 
 def are_states(values: np.ndarray) -> bool:
@@ -50,15 +48,13 @@ def _find_fields(values: np.ndarray, layout: Layout | None) -> str:
     if layout:
         # This is the rule for an array in memory.
         return "xyc" if layout.flat else "xyz"
-    depth, score = (Candidate(x, Option("fields", x)) for x in ("xyz", "xyc"))
     in_pixels = plane.max(where=np.isfinite(plane), initial=0) > 50
     in_fractions = np.mean(abs(plane - 0.5) > 0.6) < 0.1
-    if in_pixels:
-        # A body is not as thin as a pixel, but larger values could be metres from the camera.
-        possible = [depth, score] if np.nanmax(last) > 1.5 else [score]
-    elif in_fractions and (name := recognise_layout(plane)) and get_layout(name).flat:
-        possible = [score]
-    else:
-        counts = _SCORED_COUNTS + (_MEDIAPIPE_COUNTS if in_fractions else ())
-        possible = [depth, score] if values.shape[1] in counts else [depth]
-    return survivor("each joint's third value may be z or a confidence", possible)
+    # A body is not as thin as a pixel, and a 2D tracker's skeleton has no z.
+    thin = in_pixels and np.nanmax(last) <= 1.5
+    if thin or (in_fractions and (name := recognise_layout(plane)) and get_layout(name).flat):
+        return "xyc"
+    if in_pixels or in_fractions or values.shape[1] in _SCORED_COUNTS:
+        cause = "each joint's third value may be z or a confidence. Give "
+        raise InputError(cause, Option("fields", "xyz"), " or ", Option("fields", "xyc"), ".")
+    return "xyz"

@@ -170,3 +170,19 @@ def test_the_corners_of_a_box_are_not_joints(table, coco):
     header = ["x1", "y1", "x2", "y2", *(f"kp{j}_{axis}" for j in range(17) for axis in "xy")]
     body = np.c_[coco.min(axis=1), coco.max(axis=1), coco.reshape(12, 34)]
     assert_array_equal(read_skeleton(table([header], body)), coco)
+
+
+@pytest.mark.parametrize("count", [9, 14, 19])
+def test_joints_before_frames_are_not_read_as_frames(saved, solid, count):
+    clip = solid[:, :count]
+    assert_array_equal(read_skeleton(saved(clip)), clip)
+    with pytest.raises(ValueError, match="axes='joints,frames,coordinates'"):
+        read(path := saved(clip.swapaxes(0, 1)))
+    assert_array_equal(read_skeleton(path, axes="joints,frames,coordinates"), clip)
+
+
+def test_a_score_beside_fractions_of_an_image_is_not_taken_for_z(saved, scored, coco):
+    clip = coco[:, :13] / 1280
+    with pytest.raises(ValueError, match="fields='xyz' or fields='xyc'"):
+        read(path := saved(scored(clip)))
+    assert_array_equal(read_skeleton(path, fields="xyc"), clip)

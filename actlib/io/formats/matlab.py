@@ -11,14 +11,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from actlib.io.arrays import MAX_VARIABLES, Variable, numeric, read_depth_array, read_poses
-from actlib.io.files import MAX_ARRAY_BYTES, MAX_INFLATION, check_size, decoding, file_size
+from actlib.io.arrays import Variable, numeric, read_clip
+from actlib.io.files import MAX_ARRAY_BYTES, MAX_INFLATION, check_size, file_size
 from actlib.io.records import Poses, Source
 
 _MATRIX, _COMPRESSED = 14, 15
@@ -49,20 +48,14 @@ def arrays_in(file: BinaryIO) -> Iterator[list[Variable]]:
             "save -v7."
         )
     with ExitStack() as stack:
-        with decoding("a .mat file"):
-            found = (
-                _version_73(file, size, stack) if hdf5 else _version_5(file, size, header, order)
-            )
-            variables = list(islice(found, MAX_VARIABLES + 1))
-        yield numeric(variables)
+        found = _version_73(file, size, stack) if hdf5 else _version_5(file, size, header, order)
+        yield numeric(found, "a .mat file")
 
 
 def read(source: Source) -> Poses | np.ndarray:
     """Read a clip of either kind."""
     with open_arrays(source.path) as variables:
-        if source.kind == "depth":
-            return read_depth_array(variables, source, frames_last=True)
-        return read_poses(variables, source)
+        return read_clip(variables, source, frames_last=True)
 
 
 def _version_5(file: BinaryIO, end: int, header: bytes, order: str) -> Iterator[Variable]:

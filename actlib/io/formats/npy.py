@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -13,17 +12,10 @@ import numpy as np
 from numpy.lib import format as npy
 
 from actlib.errors import naming
-from actlib.io.arrays import (
-    FRAME_SIZES,
-    MAX_VARIABLES,
-    Variable,
-    numeric,
-    read_depth_array,
-    read_poses,
-)
+from actlib.io.arrays import FRAME_SIZES, Variable, numeric, read_clip
 from actlib.io.axes import FIELDS_OF_SHAPE, table_poses
 from actlib.io.elimination import scrambled
-from actlib.io.files import MAX_INFLATION, MAX_JOINTS, MAX_VALUES, check_size, decoding, file_size
+from actlib.io.files import MAX_INFLATION, MAX_JOINTS, MAX_VALUES, check_size, file_size
 from actlib.io.geometry import sample
 from actlib.io.layouts import is_known_body
 from actlib.io.records import Poses, Source, from_bodies
@@ -34,20 +26,13 @@ def open_arrays(path: Path) -> Iterator[list[Variable]]:
     """List the arrays of real numbers in a file."""
     size = file_size(path)
     with path.open("rb") as file:
-        with decoding(f"a {path.suffix.lower()} file"):
-            if path.suffix.lower() == ".npy":
-                variables = [_npy(path.stem, lambda: path.open("rb"), size)]
-            else:
-                variables = list(islice(_npz(zipfile.ZipFile(file), size), MAX_VARIABLES + 1))
-        yield numeric(variables)
+        yield numeric(_variables(path, file, size), f"a {path.suffix.lower()} file")
 
 
 def read(source: Source) -> Poses | np.ndarray:
     """Read a clip of either kind."""
     with open_arrays(source.path) as variables:
-        if source.kind == "depth":
-            return read_depth_array(variables, source, frames_last=False)
-        return read_poses(variables, source)
+        return read_clip(variables, source, frames_last=False)
 
 
 def frame_kind(path: Path) -> str | None:
@@ -115,7 +100,11 @@ def _npy(name: str, opener: Callable[[], IO[bytes]], size: int) -> Variable:
     return Variable(name, shape, dtype, load)
 
 
-def _npz(archive: zipfile.ZipFile, size: int) -> Iterator[Variable]:
+def _variables(path: Path, opened: IO[bytes], size: int) -> Iterator[Variable]:
+    if path.suffix.lower() == ".npy":
+        yield _npy(path.stem, lambda: path.open("rb"), size)
+        return
+    archive = zipfile.ZipFile(opened)
     for member in archive.infolist():
         if not member.filename.endswith(".npy"):
             continue
