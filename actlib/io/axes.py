@@ -1,6 +1,6 @@
 """Find the frames, people, joints and coordinates in numbers that come without names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import permutations, product
 
 import numpy as np
@@ -63,8 +63,9 @@ def array_poses(array: np.ndarray, source: Source, fields: str | None = None) ->
     views = [x for x in views if x.value.shape[-2] == source.n_joints] or views
     usual = [x for x in views if x.option.value == ",".join(names)]
     doubt = f"the order of the axes in shape {array.shape} cannot be told"
+    bodies = [(x for x in group if is_known_body(x.value)) for group in (usual, views)]
     steady = (x for x in usual if not leaps(x.value))
-    return _poses(survivor(doubt, _bodies(usual), _bodies(views), steady, views), fields)
+    return _poses(survivor(doubt, *bodies, steady, views), fields)
 
 
 def _fits(shape: tuple[int, ...], source: Source) -> bool:
@@ -73,11 +74,6 @@ def _fits(shape: tuple[int, ...], source: Source) -> bool:
     sized = 2 <= size <= 4 or size == len(source.fields or "")
     most = np.inf if source.joint_order is not None else MAX_JOINTS
     return sized and 4 < joints <= most and not crowded
-
-
-def _bodies(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-    """The readings in which everybody has the joints of a named layout."""
-    return (x for x in candidates if is_known_body(x.value))
 
 
 def _poses(array: np.ndarray, fields: str | None = None) -> Poses:

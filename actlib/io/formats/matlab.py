@@ -98,9 +98,8 @@ def _load(file: BinaryIO, header: bytes, start: int, end: int, name: str) -> np.
 
     check_size(end - start, MAX_ARRAY_BYTES + 2**20)
     file.seek(start)
-    return loadmat(io.BytesIO(b"MATLAB".ljust(124) + header[124:128] + file.read(end - start)))[
-        name
-    ]
+    alone = b"MATLAB".ljust(124) + header[124:128] + file.read(end - start)
+    return loadmat(io.BytesIO(alone))[name]
 
 
 def _version_73(file: BinaryIO, size: int, stack: ExitStack) -> Iterator[Variable]:
