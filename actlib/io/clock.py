@@ -51,34 +51,12 @@ def varies(column: np.ndarray | None) -> TypeGuard[np.ndarray]:
     return column is not None and bool(0 < column.max() - column.min() < np.inf)
 
 
-def possible_ticks(step: float, stated: float | None = None) -> list[float]:
-    """The units in which a ``step`` gives a camera's rate: over 1 and up to 250 a second."""
-    return [tick for tick in ([stated] if stated else _TICKS) if 0.00399 < step * tick < 1]
-
-
-def unwrap(counter: np.ndarray) -> np.ndarray:
-    """Let a counter that wraps go on by its usual step. Any other is returned as it is.
-
-    It wraps if each fall goes most of the way down, to where it began or lower. Numbers that
-    leave no gap when sorted are only out of order.
-    """
-    steps = np.diff(counter)
-    falls, rises = steps < 0, steps[steps > 0]
-    if not (falls.any() and rises.size) or (np.diff(np.sort(counter)) == 1).all():
-        return counter
-    wraps = (steps < -np.ptp(counter) / 2) & (counter[1:] < counter[0] + rises.min())
-    if not wraps[falls].all():
-        return counter
-    return counter[0] + np.r_[0, np.where(falls, np.median(rises), steps).cumsum()]
-
-
 def _rising(column: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
     """A column's values in these rows, or None if they do not go forward."""
-    if column is None or not varies(column := column[rows].astype(float)):
+    if column is None:
         return None
-    if (column[1:] < column[:-1]).any() and (np.diff(column := unwrap(column)) < 0).any():
-        return None
-    return column
+    column = column[rows].astype(float)
+    return column if varies(column) and (column[1:] >= column[:-1]).all() else None
 
 
 def _may_count_frames(column: np.ndarray) -> bool:
@@ -110,6 +88,7 @@ def _usual_step(times: np.ndarray) -> float:
 
 def _find_tick(first: float, step: float) -> float | None:
     """The seconds in a clock's unit, if only one unit is possible. A Unix time's size tells it."""
-    ticks = possible_ticks(step)
+    # A camera takes over 1 and up to 250 frames a second.
+    ticks = [tick for tick in _TICKS if 0.00399 < step * tick < 1]
     ticks = [tick for tick in ticks if _DATE < first * tick < 4 * _DATE] or ticks
     return ticks[0] if len(ticks) == 1 else None

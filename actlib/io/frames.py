@@ -6,15 +6,16 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from actlib.errors import InputError, InputWarning, Option
-from actlib.io.clock import possible_ticks, unwrap, varies
+from actlib.io.clock import varies
 from actlib.io.files import MAX_PEOPLE
 from actlib.io.geometry import mean, separation
 from actlib.io.records import Poses
 
 _JUMPS = "its body jumps from row to row, as if people took turns"
+_GOES_BACK = "its frame numbers or times start again, or its rows need sorting"
 
 
-def occurrences(labels: Iterable[Hashable]) -> np.ndarray:
+def _occurrences(labels: Iterable[Hashable]) -> np.ndarray:
     """For each label, how often it has come before."""
     seen: Counter[Hashable] = Counter()
     counts = []
@@ -37,7 +38,7 @@ def assign_frames(points: np.ndarray, poses: Poses, people: int | None) -> np.nd
         # A constant says nothing, and a number for every row is not a person's.
         ids = None
     if keys is not None and varies(keys):
-        rows, keys = _in_time_order(keys, ids, counted, poses, people)
+        rows, keys = _in_time_order(keys, ids, people, poses.notes)
     elif ids is None:
         # If people take turns, they do so from the first row.
         turns = separation(points[:1], points[1:2]) > 1 and separation(points[1:], points[:-1]) > 1
@@ -51,34 +52,31 @@ def assign_frames(points: np.ndarray, poses: Poses, people: int | None) -> np.nd
     if counted:
         turn = np.zeros(len(rows))
     elif ids is None:
-        turn = occurrences(keys) // _rows_a_frame(points[rows], keys, people)
+        turn = _occurrences(keys) // _rows_a_frame(points[rows], keys, people)
     else:
-        turn = occurrences(zip(keys, ids[rows], strict=True))
+        turn = _occurrences(zip(keys, ids[rows], strict=True))
     return np.unique(np.c_[keys, turn], axis=0, return_inverse=True)[1].ravel()[np.argsort(rows)]
 
 
 def _in_time_order(
-    keys: np.ndarray, ids: np.ndarray | None, counted: bool, poses: Poses, people: int | None
+    keys: np.ndarray, ids: np.ndarray | None, people: int | None, notes: list[InputWarning]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows from first to last, and keys for them that never fall."""
-    newest_first = np.sign(np.diff(keys)).sum() < 0
-    rows = np.arange(len(keys))[:: -1 if newest_first else 1]
-    ordered = keys[rows]
-    own = ordered if ids is None else ordered[ids[rows] == ids[0]]
-    falls = np.diff(own) < 0
-    if own[0] == own.min() and own[0] in own[1:][falls]:
-        if _ask(people, "its frame numbers or times start again") == 1:
-            return rows, np.cumsum(np.diff(ordered, prepend=0) != 0)
-    elif unwrap(own) is not own:
-        poses.notes.append(InputWarning("Its clock or frame number wraps round."))
-        ordered = unwrap(ordered)
-    elif falls.any():
-        if not (counted or possible_ticks(np.ptp(own) / len(own), poses.tick)):
-            # Sorted, they would be no camera's times. They may be durations.
-            return np.arange(len(keys)), np.cumsum(np.diff(keys, prepend=0) != 0)
-        poses.notes.append(InputWarning("Its rows were put in the order of their frames or times."))
-    order = np.argsort(ordered, kind="stable")
-    return rows[order], ordered[order]
+    rows = np.arange(len(keys))
+    own = keys if ids is None else keys[ids == ids[0]]
+    own = own[np.diff(own, prepend=np.nan) != 0]
+    steps, gaps = np.diff(own), np.diff(np.sort(own))
+    if varies(own) and (steps < 0).all():
+        rows = rows[::-1]
+    elif (steps < 0).any():
+        # A counter that wraps or starts again repeats itself, or else falls most of the way down
+        # and leaves a gap in its numbers.
+        if (gaps == 1).all() or (gaps.all() and steps.min() > -np.ptp(own) / 2):
+            notes.append(InputWarning("Its rows were put in the order of their frames or times."))
+        elif _ask(people, _GOES_BACK) == 1 or own[0] != own.min():
+            return rows, np.cumsum(np.diff(keys, prepend=0) != 0)
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    return rows, keys[rows]
 
 
 def _rows_a_frame(points: np.ndarray, keys: np.ndarray, people: int | None) -> int:
@@ -105,7 +103,7 @@ def _ask(people: int | None, cause: str) -> int:
         raise InputError(
             f"{cause}. Keep one clip a file. Or give ",
             Option("people", 1),
-            " if one person goes on, or ",
+            " if one person goes on in the rows' order, or ",
             Option("people", 2),
             " or more if they are seen at the same time.",
         )

@@ -5,7 +5,6 @@ import numpy as np
 from actlib.errors import InputWarning, Option
 from actlib.io.files import MAX_PEOPLE, check_size
 from actlib.io.geometry import distance, gaps, mean, radius, seen
-from actlib.skeleton import preprocess
 
 _MAX_TRACKS = 1000
 
@@ -42,13 +41,9 @@ def assign_people(
 
     tracks = sorted(_join(points, frames, tracks), key=motion, reverse=True)
     kept = tracks[:most] if most else [track for track in tracks if motion(track)] or tracks
-    # Brief detections must not make a clip more crowded than a classifier takes.
-    if not most and len(kept) > preprocess.MAX_PEOPLE:
-        kept = [track for track in kept if len(track) > max(map(len, kept)) / 4]
     if not most and len(kept) < len(tracks):
-        cause = "Bodies that never move, or only pass through a crowd, were left out. "
         option = Option("people", min(len(tracks), MAX_PEOPLE))
-        notes.append(InputWarning(cause, "To keep all, give ", option, "."))
+        notes.append(InputWarning("Bodies that never move were left out. ", option, " keeps them."))
     return sorted(kept, key=lambda track: (frames[track[0]], track[0]))
 
 

@@ -34,13 +34,10 @@ CLOCKS = {
     "microseconds from the start": ("timestamp", 5_000_000 + 40_000 * T // 2, 50, 5),
     "a named unit": ("time (ms)", 2 * T, 500, 0),
     "3 or 30 a second": ("timestamp", 333_333 * T, None, None),
-    "wrapping at a minute": ("time", (59.8 + T / 25) % 60, 25, 59.8),
-    "wrapping several times": ("ms", (100 + 210 * T) % 1000, 1000 / 210, 0.1),
     "whole seconds": ("time", T // 5, 5, 0),
     "whole seconds, from part way": ("time", (T + 3) // 5, 5, 0.6),
     "a repeated time": ("time_ms", 50 * np.where(T == 6, 5, T), 20, 0),
     "a stopped clock": ("time", 0 * T, None, None),
-    "a counter that wraps": ("frame", (250 + T) % 256, None, None),
     "names of pictures": ("frame", [f"img_{t}.jpg" for t in T], None, None),
     "a constant id": ("id", 0 * T + 7, None, None),
     "an id for each row": ("id", T, None, None),
@@ -104,17 +101,41 @@ def test_a_path_may_start_at_home(table, coco, tmp_path, monkeypatch):
     assert_array_equal(read("~/clip.csv").clip, coco)
 
 
-@pytest.mark.parametrize("clock", [T / 30, T // 5, (59.8 + T / 25) % 60, T])
+@pytest.mark.parametrize("clock", [T / 30, T // 5, T])
 def test_the_newest_row_may_come_first(table, coco, clock):
     assert_array_equal(read_skeleton(table([["time", *JOINTS]], rows(coco, clock)[::-1])), coco)
     assert_array_equal(read_skeleton(table(rows(coco, clock)[::-1])), coco)
 
 
-def test_a_column_of_durations_sorts_nothing(table, coco):
-    durations = np.random.default_rng(0).uniform(0.02, 0.04, 12)
-    reading = read(table([["time", *JOINTS]], rows(coco, durations)))
+GOING_BACK = {
+    "wrapping at a minute": ("time", (59.8 + T / 25) % 60),
+    "wrapping several times": ("ms", (100 + 210 * T) % 1000),
+    "a counter that wraps": ("frame", (250 + T) % 256),
+    "durations": ("time", np.random.default_rng(0).uniform(0.02, 0.04, 12)),
+    "a second take that starts lower": ("frame", np.r_[2:5, :9]),
+}
+
+
+@pytest.mark.parametrize("name", GOING_BACK)
+def test_a_clock_that_goes_back_sorts_nothing(table, coco, name):
+    title, clock = GOING_BACK[name]
+    path = table([[title, *JOINTS]], rows(coco, clock))
+    with pytest.raises(ValueError, match=r"start again.*people=1"):
+        read(path)
+    reading = read(path, people=1)
     assert_array_equal(reading.clip, coco)
-    assert reading.times is None and "not used" in str(reading.notes[0])
+    assert reading.times is None
+
+
+def test_two_people_under_a_clock_that_wraps(table, pair):
+    body = rows(pair.reshape(24, 17, 2), ((59.8 + T / 25) % 60).repeat(2), [1, 2] * 12)
+    assert_array_equal(read_skeleton(table([["time", "id", *JOINTS]], body), people=2), pair)
+
+
+def test_a_row_that_came_late_is_put_in_its_place(table, coco):
+    body = rows(coco, T / 30)
+    body[4], body[5] = body[5], body[4]
+    assert_array_equal(read_skeleton(table([["time", *JOINTS]], body)), coco)
 
 
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -53,9 +53,10 @@ def test_a_body_that_never_moves_is_left_out_with_a_note(ntu, person, frames):
     assert ntu(*tracks, people=2).clip.shape == (12, 2, 25, 3)
 
 
-def test_a_burst_of_detections_does_not_make_a_crowd(ntu, person):
-    burst = [(n, person + n, [3, 4]) for n in range(2, 12)]
-    assert_array_equal(ntu((1, person, ALL), *burst).clip, person)
+def test_whoever_moves_is_kept_in_a_crowd(ntu, person):
+    tracks = (1, person, ALL), *((n, person + n, [3, 4]) for n in range(2, 12))
+    assert ntu(*tracks).clip.shape == (12, 11, 25, 3)
+    assert_array_equal(ntu(*tracks, people=1).clip, person)
 
 
 def test_a_stray_detection_does_not_split_a_renumbered_person(ntu, person):
