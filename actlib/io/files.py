@@ -87,8 +87,3 @@ def list_folder(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
     names = (name for name in os.listdir(folder) if name.lower().endswith(suffixes))
     shown = (x for x in names if not x.startswith((".", "~$")) and x.lower() not in _SYSTEM_FILES)
     return sorted((folder / name for name in shown), key=natural_order)
-
-
-def numbered(entries: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
-    """The entries that may be frames: those with one of the suffixes and a number in the name."""
-    return [e for e in entries if e.suffix.lower() in suffixes and re.search(r"\d", e.stem)]

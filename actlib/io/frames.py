@@ -1,7 +1,8 @@
 """Tell which frame each row of poses belongs to."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from itertools import count
 
 import numpy as np
 
@@ -17,12 +18,8 @@ _GOES_BACK = "its frame numbers or times start again, or its rows need sorting"
 
 def _occurrences(labels: Iterable[Hashable]) -> np.ndarray:
     """For each label, how often it has come before."""
-    seen: Counter[Hashable] = Counter()
-    counts = []
-    for label in labels:
-        counts.append(seen[label])
-        seen[label] += 1
-    return np.array(counts, int)
+    counters: dict[Hashable, count[int]] = defaultdict(count)
+    return np.array([next(counters[label]) for label in labels])
 
 
 def assign_frames(points: np.ndarray, poses: Poses, people: int | None) -> np.ndarray:

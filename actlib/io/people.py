@@ -67,10 +67,9 @@ def _follow(points: np.ndarray, frames: np.ndarray, rows: np.ndarray) -> list[np
 def _join(points: np.ndarray, frames: np.ndarray, tracks: list[np.ndarray]) -> list[np.ndarray]:
     """Join each track to the nearest person who is not elsewhere at the time."""
     people: list[np.ndarray] = []
-    size = radius(points)
     # The longest go first, so that a stray detection cannot take a person's place.
     for track in sorted(tracks, key=lambda track: (-len(track), track[0])):
-        choices = []
+        choices, size = [], radius(points[track])
         for number, person in enumerate(people):
             nearest = person[np.searchsorted(frames[person][:-1], frames[track])]
             lag = abs(frames[nearest] - frames[track])

@@ -1,5 +1,6 @@
 """Read a clip: find its format, let that read it, and settle what it found."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ from actlib.io.catalogue import (
     FolderFormat,
 )
 from actlib.io.clock import timing
-from actlib.io.files import FilePath, list_folder, numbered
+from actlib.io.files import FilePath, list_folder
 from actlib.io.formats import images
 from actlib.io.records import Axes, Poses, Reading, Source
 from actlib.io.series import in_series
@@ -151,7 +152,7 @@ def read(
     ----------
     path : str or path
     kind : {"depth", "skeleton"}, optional
-        By default, what :func:`clip_kind` finds.
+        Needed only for a file that holds both.
     fps : float, optional
         Frames a second, which wins over the file. Frame numbers are divided by it. Without them,
         a clock is scaled so that its usual step is 1 / fps.
@@ -159,8 +160,15 @@ def read(
         As for :func:`read_skeleton` or :func:`read_depth`. Depth ignores those for skeletons.
     """
     optional(one_of("depth", "skeleton")).check(kind=kind)
-    kind = kind or clip_kind(path, options.get("variable"))
-    return _read(Source(Path(path), kind, fps=fps, **options))
+    path = Path(path)
+    kinds = {kind} if kind else clip_kinds(path, options.get("variable"))
+    if len(kinds) > 1:
+        with _about(path):
+            raise InputError(
+                "it holds both depth and a skeleton. Choose with ", Option("kind"), "."
+            )
+    # Where neither kind fits, the attempt to read a skeleton says why.
+    return _read(Source(path, min(kinds, default="skeleton"), fps=fps, **options))
 
 
 def read_frame(path: FilePath) -> np.ndarray | None:
@@ -202,24 +210,6 @@ def clip_kinds(path: Path, variable: str | None = None) -> set[str]:
     return kinds - {"table"} or ({"skeleton"} if kinds else set())
 
 
-def clip_kind(path: FilePath, variable: str | None = None) -> str:
-    """Tell whether a file or a folder of frames is "depth" or "skeleton", or raise ValueError."""
-    path = Path(path).expanduser()
-    path.stat()
-    kinds = clip_kinds(path, variable)
-    with _about(path):
-        if len(kinds) > 1:
-            raise InputError(
-                "it holds both depth and a skeleton. Choose with ", Option("kind"), "."
-            )
-        if not kinds and path.suffix.lower() in ARRAYS and path.is_file():
-            with ARRAYS[path.suffix.lower()](path) as variables:
-                choose(variables, variable, ["depth or skeleton"])
-        if not kinds:
-            raise _unknown(path, "depth", "skeleton")
-    return kinds.pop()
-
-
 @contextmanager
 def _about(path: Path) -> Iterator[None]:
     try:
@@ -253,7 +243,13 @@ def _read_file(source: Source) -> tuple[str, Poses | np.ndarray, None]:
         fits = suffix in format.suffixes and source.kind in format.kinds
         if fits and (found := format.read(source)) is not None:
             return format.name, found, None
-    raise _unknown(source.path, source.kind)
+    for suffixes, advice in ADVICE.items():
+        if suffix in suffixes:
+            raise ValueError(advice)
+    raise ValueError(
+        f"it is in no {source.kind} format that is read. Clips are {', '.join(CLIP_SUFFIXES)} "
+        "files, or folders with a file a frame."
+    )
 
 
 def _read_folder(source: Source) -> tuple[str, Poses | np.ndarray, np.ndarray | None]:
@@ -265,7 +261,9 @@ def _read_folder(source: Source) -> tuple[str, Poses | np.ndarray, np.ndarray | 
             # Ultralytics' reader numbers the frames itself, since a lost one has no file.
             stamps = None if format.name == "Ultralytics" else numbers
             return f"{format.name}, a file a frame", found, stamps
-    raise _unknown(source.path, source.kind)
+    raise ValueError(
+        f"the folder is not one {source.kind} clip, which has a numbered file for each frame."
+    )
 
 
 def _folder_formats(folder: Path) -> list[tuple[FolderFormat, list[Path]]]:
@@ -273,7 +271,7 @@ def _folder_formats(folder: Path) -> list[tuple[FolderFormat, list[Path]]]:
     folder = folder.expanduser()
     found = []
     for format in FOLDER_FORMATS:
-        files = numbered(list_folder(folder, format.suffixes), format.suffixes)
+        files = _numbered(folder, format.suffixes)
         kinds = []
         # A few files speak for all. One that cannot be read is named when the clip is.
         for file in files[:: len(files) // 5 + 1]:
@@ -282,8 +280,7 @@ def _folder_formats(folder: Path) -> list[tuple[FolderFormat, list[Path]]]:
         if kinds.count(format.kind) > len(kinds) / 2:
             found.append((format, [file for file in files if not file.is_dir()]))
     frames = {file for _, files in found for file in files}
-    others = list_folder(folder, CLIP_SUFFIXES) if found else []
-    clips = set(numbered(others, CLIP_SUFFIXES)) - frames
+    clips = set(_numbered(folder, CLIP_SUFFIXES) if found else []) - frames
     # Frames outnumber the odd file of timestamps beside them. Previews do not outnumber clips.
     found = [(format, files) for format, files in found if len(files) > len(clips)]
     # Pictures beside a tracker's files are its drawings.
@@ -295,19 +292,5 @@ def _folder_formats(folder: Path) -> list[tuple[FolderFormat, list[Path]]]:
     return found
 
 
-def _unknown(path: Path, *kinds: str) -> ValueError:
-    kind = " or ".join(kinds)
-    if path.is_dir():
-        suffixes = {s: 0 for x in FOLDER_FORMATS if x.kind in kinds for s in x.suffixes}
-        return ValueError(
-            f"the folder is not one {kind} clip, which has a numbered file for each frame "
-            f"({', '.join(suffixes)})."
-        )
-    for known, advice in ADVICE.items():
-        if path.suffix.lower() in known:
-            return ValueError(advice)
-    suffixes = {s: 0 for x in FORMATS if set(x.kinds) & set(kinds) for s in x.suffixes}
-    return ValueError(
-        f"it is in no {kind} format that is read. Those are {', '.join(suffixes)}, and folders "
-        "with a file a frame."
-    )
+def _numbered(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    return [file for file in list_folder(folder, suffixes) if re.search(r"\d", file.stem)]

@@ -33,7 +33,7 @@ def settle(poses: Poses, source: Source, format: str) -> Reading:
     tree = None if layout is None else get_layout(layout)
     points, scores = settle_scores(poses.values[:, order], poses.fields, source.fields, tree)
     if "msr" in (poses.order, str(source.joint_order)):
-        refuse_screen_coordinates(points)
+        _refuse_screen_coordinates(points)
     frames = assign_frames(points, poses, source.people)
     first = np.unique(frames, return_index=True)[1]
     alone = len(first) == len(frames)
@@ -63,7 +63,7 @@ def settle(poses: Poses, source: Source, format: str) -> Reading:
     )
 
 
-def refuse_screen_coordinates(joints: np.ndarray) -> None:
+def _refuse_screen_coordinates(joints: np.ndarray) -> None:
     """Raise ValueError for an MSR-Action3D clip in pixels, in which the head has the least y."""
     if (joints[..., 2:] > 50).sum() > joints[..., 0].size / 4 and (
         joints[:, 3, 1] < joints[:, 0, 1]
@@ -86,16 +86,13 @@ def _joint_order(poses: Poses, source: Source, implied: str | None) -> Sequence[
         if not poses.names and not isinstance(source.layout, str):
             names = ()
         return (tree and order_by_name(names, tree.names[: tree.n_joints])) or list(range(count))
-    if isinstance(order, str):
-        if order not in JOINT_ORDERS or count != 20:
-            raise InputError(
-                Option("joint_order"), " is a list of numbers, or 'msr' or 'utd' for 20 joints."
-            )
-        return list(JOINT_ORDERS[order])
+    if isinstance(order, str) and count == 20:
+        order = JOINT_ORDERS.get(order, order)
     chosen = np.asarray(order)
-    valid = chosen.ndim == 1 and chosen.dtype.kind in "iu" and len(set(order)) == len(order)
-    if not valid or not 0 <= chosen.min() <= chosen.max() < count:
+    listed = chosen.ndim == 1 and chosen.dtype.kind in "iu"
+    if not listed or len(set(order) & set(range(count))) != len(order):
         raise InputError(
-            Option("joint_order"), f" must list different joints from 0 to {count - 1}."
+            Option("joint_order"),
+            f" must list different joints from 0 to {count - 1}. For 20, it may be 'msr' or 'utd'.",
         )
     return chosen.tolist()

@@ -8,7 +8,7 @@ from scipy.io import savemat
 import actlib
 from actlib import read_skeleton
 from actlib.io import reading
-from actlib.io.reading import clip_kind
+from actlib.io.reading import clip_kinds
 from actlib.skeleton.named_layouts import LAYOUTS
 
 # The Kinect SDK's own names, and the row of each in an MSR-Action3D file, counted from 1.
@@ -343,7 +343,7 @@ def test_read_tells_the_kinds_apart(tmp_path, clip):
     depth = np.ones((3, 240, 320), np.uint16)
     for name, array in {"depth": depth, "skeleton": clip}.items():
         np.save(tmp_path / "a.npy", array)
-        assert clip_kind(tmp_path / "a.npy") == name
+        assert clip_kinds(tmp_path / "a.npy") == {name}
         np.testing.assert_array_equal(
             reading.read(tmp_path / "a.npy", layout="kinect1").clip, array
         )
