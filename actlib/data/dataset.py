@@ -100,22 +100,29 @@ class Clips(Sequence[Any]):
         return f"<Clips of {len(self)}: {', '.join(shown)}>"
 
 
+def of_kind(kind: str, clips_of: Callable[[str], Clips]) -> Clips:
+    """Give ``clips_of(kind)``, or for "both" the depth clips paired with the skeletons."""
+    return clips_of("depth").paired_with(clips_of("skeleton")) if kind == "both" else clips_of(kind)
+
+
 def _apply(function: Callable[[str, Any], Any], name: str, read: Callable[[], Any]) -> Any:
     return function(name, _unwrap(read())[0])
 
 
-class _Timed(NamedTuple):
+class Timed(NamedTuple):
+    """What a reader of ``Clips`` may return: a clip with its own frames a second."""
+
     clip: Any
     rate: float | None
 
 
-def _unwrap(found: Any) -> _Timed:
-    return _Timed(found.clip, found.rate) if hasattr(found, "rate") else _Timed(found, None)
+def _unwrap(found: Any) -> Timed:
+    return Timed(found.clip, found.rate) if hasattr(found, "rate") else Timed(found, None)
 
 
-def _read_pair(depth: Callable[[], Any], skeleton: Callable[[], Any]) -> _Timed:
+def _read_pair(depth: Callable[[], Any], skeleton: Callable[[], Any]) -> Timed:
     first, second = _unwrap(depth()), _unwrap(skeleton())
-    return _Timed((first.clip, second.clip), second.rate)
+    return Timed((first.clip, second.clip), second.rate)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -150,6 +157,8 @@ class Dataset:
         Whether two subjects may have a person in common, as pairs of people do.
     fps : float, optional
         The frames a second of every clip, where they share one rate and it is known.
+    unused : tuple of str
+        For a folder, every file that was left out.
 
     Examples
     --------
@@ -171,6 +180,7 @@ class Dataset:
     test_fold: np.ndarray | None = None
     subjects_overlap: bool = False
     fps: float | None = None
+    unused: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         assign = partial(object.__setattr__, self)

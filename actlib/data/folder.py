@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from actlib.data.copies import file_fingerprints, listing, warn_of_copies
-from actlib.data.dataset import Clips, Dataset
+from actlib.data.copies import listing
+from actlib.data.dataset import Clips, Dataset, of_kind
 from actlib.data.labels import composed, one_spelling, read_labels, to_subjects, to_test_fold
 from actlib.data.paths import Facts, by_folders, by_pattern
 from actlib.errors import InputError, InputWarning, Option, naming, together
@@ -40,8 +40,8 @@ def load_folder(
     """Load a folder of clips, labelled by its subfolders, a ``labels.csv`` or a pattern.
 
     A clip is a file or a folder of frames, and is read on demand. Hidden files are ignored. Any
-    other file that is not used is named in a warning, and so are identical clips under different
-    subjects. The page "Data sets and credits" gives the rules.
+    other file that is not used is counted in a warning, and listed in the data set's ``unused``.
+    The page "Data sets and credits" gives the rules.
 
     Parameters
     ----------
@@ -94,7 +94,8 @@ def load_folder(
         test_fold = to_test_fold(columns["split"]) if "split" in columns else None
     labels = one_spelling(list(map(composed, columns["action"])))
     used = set(tables.values()).union(*(columns.get(part, ()) for part in _KINDS))
-    _report(path, [name for name in found if name not in used], labels)
+    unused = tuple(name for name in found if name not in used)
+    _report(path, unused, labels)
 
     def clips_of(part: str) -> Clips:
         reader = partial(read, kind=part, layout=layout, fps=fps, **options)
@@ -104,49 +105,46 @@ def load_folder(
         layout = None
     elif layout is None:
         layout = _infer_layout(root, columns["skeleton"], fps=fps, **options)
-    data = Dataset(
+    return Dataset(
         root.resolve().name,
         kind,
-        clips_of("depth").paired_with(clips_of("skeleton")) if kind == "both" else clips_of(kind),
+        of_kind(kind, clips_of),
         np.array(labels),
         subjects,
         layout=layout,
         test_fold=test_fold,
+        unused=unused,
     )
-    if subjects is not None or test_fold is not None:
-        files = [found.get(name) or [f"{root}/{name}"] for name in data.clips.names]
-        warn_of_copies(data, file_fingerprints(files))
-    return data
 
 
 def _walk(
     folder: Path, prefix: str, above: tuple[Path, ...], kind: str
-) -> Iterator[tuple[str, list[str]]]:
-    """Each file and each folder of frames in natural order: its path, and its frames if any."""
+) -> Iterator[tuple[str, bool]]:
+    """Each file and each folder of frames in natural order: its path, and if it is a folder."""
     frames = frames_of(folder, kind) if prefix else []
     if frames:
-        yield prefix[:-1], list(map(str, frames))
+        yield prefix[:-1], True
     # A second camera's frames are no strays: an option chooses between the two.
     suffixes = {frame.suffix for frame in frames}
     for entry in list_folder(folder):
         if entry.suffix in suffixes:
             continue
         if not entry.is_dir():
-            yield prefix + entry.name, []
+            yield prefix + entry.name, False
         elif entry.resolve() not in above:  # A link may lead back up the tree.
             yield from _walk(entry, f"{prefix}{entry.name}/", (*above, entry.resolve()), kind)
 
 
 def _labelled(
-    found: dict[str, list[str]], listed: dict[str, Facts] | None, pattern: str | None
+    found: dict[str, bool], listed: dict[str, Facts] | None, pattern: str | None
 ) -> list[Facts]:
     """The clips' facts: from the pattern, or else the labels.csv, or else the folders."""
     clips = listed
     if clips is None:
         clips = {
             name: {"file": name}
-            for name, frames in found.items()
-            if frames or (name.lower().endswith(CLIP_SUFFIXES) and not _NOT_A_CLIP.search(name))
+            for name, is_folder in found.items()
+            if is_folder or (name.lower().endswith(CLIP_SUFFIXES) and not _NOT_A_CLIP.search(name))
         }
     if pattern:
         names = {composed(name): name for name in clips}
@@ -201,12 +199,12 @@ def _of_one_kind(
     return kind, kept
 
 
-def _report(path: FilePath, unused: list[str], labels: list[str]) -> None:
+def _report(path: FilePath, unused: tuple[str, ...], labels: list[str]) -> None:
     messages = []
     if unused:
         messages.append(
             f"left out {len(unused)} file(s) with no label, or of another kind or an unknown "
-            f"format: {listing(unused)}"
+            f"format: {listing(unused)}. In Python, the data set's `unused` lists them all."
         )
     spellings: dict[str, str] = {}
     for label in dict.fromkeys(labels):

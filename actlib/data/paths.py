@@ -85,13 +85,23 @@ def by_folders(clips: dict[str, Facts]) -> dict[str, Facts]:
     # A folder of frames at the top is the one clip of its action.
     paths = [name.split("/")[:-1] or [name] for name in clips]
     actions = tuple(facts.get("action") for facts in clips.values())
-    columns, open_levels = {}, {}
+    example, known = next(iter(clips.items()))
+    columns: dict[str, tuple[str, ...]] = {}
+    open_levels = {}
     for level, folders in enumerate(zip(*paths, strict=False)):
         words = set(map(word, set(folders)))
         roles = [x for x, form in _LEVELS.items() if all(re.fullmatch(form, w) for w in words)]
         if not roles:
             open_levels[level] = folders
         elif folders != actions:
+            # In p01/s1, the second may well be a session.
+            if roles[0] == "subject" and "subject" in columns and "subject" not in known:
+                raise InputError(
+                    f"in {example}, the subject could be {columns['subject'][0]} or {folders[0]}. "
+                    "Put {subject} in its place in a ",
+                    Option("pattern"),
+                    ".",
+                )
             columns[roles[0]] = folders
     if None in actions:
         _require_one_reading(list(clips), list(map(len, paths)), list(open_levels))

@@ -9,20 +9,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 from platformdirs import user_cache_path
 
-from actlib.data.dataset import Clips
 from actlib.data.depth_cache import cached
 from actlib.data.source import MIRRORS, manifest
 from actlib.errors import InputWarning, naming
 from actlib.io.files import MAX_ARRAY_BYTES, check_size, decoding
 from actlib.io.reading import read_depth
-
-Used = TypeVar("Used")
 
 
 class DataUnavailableError(OSError):
@@ -45,16 +42,9 @@ def contents(source: str, names: Sequence[str]) -> list[bytes]:
     return _gather(source, names, lambda content, *_: content)
 
 
-def skeleton_clips(
-    source: str, ending: str, parse: Callable[[bytes], np.ndarray], names: Sequence[str]
-) -> Clips:
-    """Parse the file ``name + ending`` as one clip, for each name."""
-    return Clips.of(names, map(parse, contents(source, [name + ending for name in names])))
-
-
-def depth_clips(source: str, ending: str, names: Sequence[str]) -> Clips:
-    """Find the file ``name + ending`` for each name, to be read as depth on demand."""
-    return Clips(names, _gather(source, [name + ending for name in names], _depth_reader))
+def depth_readers(source: str, names: Sequence[str]) -> list[Callable[[], np.ndarray]]:
+    """For each named file of a source, a function that reads it as depth."""
+    return _gather(source, names, _depth_reader)
 
 
 def _depth_reader(_: bytes, sha256: str, path: Path, member: str) -> Callable[[], np.ndarray]:
@@ -76,14 +66,14 @@ def _read_depth(path: Path, member: str) -> np.ndarray:
         return read_depth(extracted)
 
 
-def _gather(source: str, names: Sequence[str], use: Callable[..., Used]) -> list[Used]:
+def _gather(source: str, names: Sequence[str], use: Callable[..., Any]) -> list[Any]:
     """Give ``use(content, sha256, path, member)`` for each file, or raise DataUnavailableError.
 
     Files may lie anywhere below :func:`data_folder`, loose or in zips. If any is missing or
     damaged, the mirror's archive is downloaded, unless ``ACTLIB_DATA`` is set.
     """
     root, mirror = data_folder(), MIRRORS[source]
-    found: dict[str, Used] = {}
+    found: dict[str, Any] = {}
 
     def missing(folder: Path) -> list[str]:
         for start in (source, f"{source}.zip", mirror.archive_name, ""):

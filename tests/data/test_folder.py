@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import actlib
 from actlib.data.folder import load_folder
+from actlib.data.synthetic import skeleton_clip
 from actlib.skeleton.named_layouts import LAYOUTS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -98,9 +100,8 @@ CLIPS = {"clips/a.npy": skeleton(0), unicodedata.normalize("NFD", "clips/é.npy"
     "table",
     [
         'file,label,subject\nclips/a.npy,NA,1\nclips/é.npy,"sit; then, stand",12\n',
-        'clips/a.npy,NA,1\nclips/é.npy,"sit; then, stand",12',
-        "\ufeffMy clips;;\r\n\r\nSubject ID; LABEL ;File name\r\n01;NA;clips\\A.NPY\r\n;;\r\n"
-        '1,2E+01;"sit; then, stand";.\\clips\\é\r\n',
+        "\ufeffMy clips;;\r\n\r\nSubject ID; LABEL ;File name\r\n01;NA;clips\\a.npy\r\n;;\r\n"
+        '1,2E+01;"sit; then, stand";.\\clips\\é.npy\r\n',
         "\tfile\taction\tperson\tnotes\n0\t{root}/clips/a.npy\tNA\t1\n"
         "1\tclips/é.npy\tsit; then, stand\t12\tok",
     ],
@@ -117,7 +118,7 @@ def test_labels_csv_as_people_save_it(tmp_path, table):
     ("cells", "subjects"), [(("", ""), None), (("Ann", "ANN"), ["Ann", "Ann"])]
 )
 def test_subjects_may_be_blank_or_names(tmp_path, cells, subjects):
-    table = "file,label,subject\nclips/a,x,{}\nclips/é,y,{}".format(*cells)
+    table = "file,label,subject\nclips/a.npy,x,{}\nclips/é.npy,y,{}".format(*cells)
     found = load_folder(save(tmp_path, CLIPS | {"labels.csv": table})).subjects
     assert (found if found is None else found.tolist()) == subjects
 
@@ -126,6 +127,7 @@ def test_subjects_may_be_blank_or_names(tmp_path, cells, subjects):
     ("row", "cause"),
     [
         ("clips/b.npy,y,2", "there is no 'clips/b.npy'"),
+        ("clips/é,y,2", "Give its path and its suffix"),
         ("../outside.npy,y,2", "there is no"),
         ("clips/a.npy,y,2", "already listed on line 2"),
         ("clips/é.npy,,2", "action is missing"),
@@ -136,20 +138,24 @@ def test_subjects_may_be_blank_or_names(tmp_path, cells, subjects):
 )
 def test_a_bad_row_is_named(tmp_path, row, cause):
     save(tmp_path, {"outside.npy": skeleton(0)})
-    root = save(tmp_path / "in", CLIPS | {"labels.csv": f"file,label,subject\nclips/a,x,1\n{row}"})
+    root = save(
+        tmp_path / "in", CLIPS | {"labels.csv": f"file,label,subject\nclips/a.npy,x,1\n{row}"}
+    )
     with pytest.raises(ValueError, match=f"labels.csv: line 3.*{cause}"):
         load_folder(root)
 
 
 def test_unlisted_clips_and_near_identical_labels_are_reported(tmp_path):
     with pytest.warns(UserWarning, match="left out 1"):
-        load_folder(save(tmp_path, CLIPS | {"labels.csv": "file,label\nclips/a,x"}))
+        load_folder(save(tmp_path, CLIPS | {"labels.csv": "file,label\nclips/a.npy,x"}))
     with pytest.warns(UserWarning, match="differ only in case"):
-        load_folder(save(tmp_path, {"labels.csv": "file,label\nclips/a,Wave\nclips/é,wave"}))
+        load_folder(
+            save(tmp_path, {"labels.csv": "file,label\nclips/a.npy,Wave\nclips/é.npy,wave"})
+        )
 
 
 def test_every_bad_row_is_named_at_once(tmp_path):
-    table = "file,label\nclips/b,x\nclips/a,x\nclips/é,\nclips/c,y"
+    table = "file,label\nclips/b,x\nclips/a.npy,x\nclips/é.npy,\nclips/c,y"
     with pytest.raises(ValueError, match=r"(?s)line 2.*clips/b.*line 4.*action.*line 5.*clips/c"):
         load_folder(save(tmp_path, CLIPS | {"labels.csv": table}))
 
@@ -188,7 +194,7 @@ def test_a_folder_of_nothing_but_bad_files_names_them(tmp_path):
     ],
 )
 def test_a_whole_number_is_one_label_however_it_is_written(tmp_path, cells, labels):
-    table = "file,label\nclips/a,{}\nclips/é,{}".format(*cells.split())
+    table = "file,label\nclips/a.npy,{}\nclips/é.npy,{}".format(*cells.split())
     assert (
         load_folder(save(tmp_path, CLIPS | {"labels.csv": table})).labels.tolist() == labels.split()
     )
@@ -199,13 +205,13 @@ def test_a_whole_number_is_one_label_however_it_is_written(tmp_path, cells, labe
     [("Split Test TRAIN", [0, -1]), ("usage training val", [-1, 0]), ("set 1 2", None)],
 )
 def test_a_column_gives_the_split(tmp_path, column, folds):
-    table = "file,label,{}\nclips/a,x,{}\nclips/é,y,{}".format(*column.split())
+    table = "file,label,{}\nclips/a.npy,x,{}\nclips/é.npy,y,{}".format(*column.split())
     found = load_folder(save(tmp_path, CLIPS | {"labels.csv": table})).test_fold
     assert (found if found is None else found.tolist()) == folds
 
 
 def test_an_unknown_part_is_refused(tmp_path):
-    table = "file,label,split\nclips/a,x,train\nclips/é,y,1"
+    table = "file,label,split\nclips/a.npy,x,train\nclips/é.npy,y,1"
     with pytest.raises(ValueError, match="line 3: the split '1'"):
         load_folder(save(tmp_path, CLIPS | {"labels.csv": table}))
 
@@ -231,14 +237,37 @@ def test_a_pattern_adds_to_the_folders_and_names_what_it_leaves_out(tmp_path):
     assert (data.labels.tolist(), data.subjects.tolist()) == (["clap", "wave"], ["ann", "bo"])
 
 
-def test_copies_under_two_subjects_are_named(tmp_path):
-    # These agree in size and in their middle, and differ in their last value.
-    long, nearly = np.ones((400, 20, 3)), np.ones((400, 20, 3))
-    nearly[-1, -1, -1] = 2
-    files = {"s1/wave/a.npy": long, "s2/wave/a.npy": nearly, "s2/wave/b.npy": nearly}
-    load_folder(save(tmp_path, files))
-    with pytest.warns(UserWarning, match=r"clip: s1/wave/a.npy = s3/clap/c.npy\.$"):
-        load_folder(save(tmp_path, {"s3/clap/c.npy": long}))
+def test_copies_under_two_subjects_are_named_by_an_evaluation(tmp_path):
+    files = {
+        f"s{subject}/{action}/{take}.npy": skeleton_clip(action, subject, take)
+        for subject in (1, 2)
+        for action in ("clap", "kick")
+        for take in (1, 2)
+    }
+    files["s2/kick/2.npy"] = files["s1/kick/1.npy"]
+    data = load_folder(save(tmp_path, files))
+    with pytest.warns(UserWarning, match=r"clip: s1/kick/1.npy = s2/kick/2.npy\.$"):
+        actlib.evaluate(actlib.SkeletonClassifier(), data)
+
+
+def test_every_unused_file_can_be_seen(tmp_path):
+    strays = [f"wave/{number}.bvh" for number in range(12)]
+    save(tmp_path, {"wave/a.npy": skeleton(0)} | dict.fromkeys(strays, "HIERARCHY"))
+    with pytest.warns(UserWarning, match="and 2 more.*`unused` lists them all"):
+        assert list(load_folder(tmp_path).unused) == strays
+
+
+def test_a_session_is_not_taken_for_the_subject(tmp_path):
+    save(tmp_path, {"p01/s1/wave/a.npy": skeleton(0), "p02/s1/wave/a.npy": skeleton(1)})
+    with pytest.raises(ValueError, match="subject could be p01 or s1"):
+        load_folder(tmp_path)
+    data = load_folder(tmp_path, pattern="{subject}/*/{action}/*")
+    assert data.subjects.tolist() == ["p01", "p02"]
+
+
+def test_a_table_with_no_header_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="needs a header"):
+        load_folder(save(tmp_path, CLIPS | {"labels.csv": "clips/a.npy,x,1\nclips/é.npy,y,2"}))
 
 
 def test_pairs(tmp_path):
@@ -325,7 +354,9 @@ def test_the_home_folder_and_a_given_rate(tmp_path, monkeypatch):
 
 def test_a_header_with_no_label_is_not_taken_for_a_title(tmp_path):
     with pytest.raises(ValueError, match="needs a header"):
-        load_folder(save(tmp_path, CLIPS | {"labels.csv": "file,subject\nclips/a,1\nclips/é,2"}))
+        load_folder(
+            save(tmp_path, CLIPS | {"labels.csv": "file,subject\nclips/a.npy,1\nclips/é.npy,2"})
+        )
 
 
 def test_the_kind_picks_between_frames_and_the_file_beside_them(tmp_path):

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from actlib.data.dataset import Dataset
+from actlib.data.dataset import Dataset, of_kind
 from actlib.data.datasets import g3d, msr_action3d, n_ucla, sbu, sfinge, utd_mhad, utkinect
 from actlib.data.datasets.named import chosen
 from actlib.errors import InputError, Option
@@ -78,8 +79,7 @@ def load(
     if name and name != known and os.path.isdir(Path(name).expanduser()):
         from actlib.data.folder import load_folder
 
-        options |= {"fps": fps} if fps else {}
-        data = load_folder(Path(name).expanduser(), kind, **options)
+        data = load_folder(name, kind, fps=fps, **options)
     elif known is None:
         raise InputError(f"'{name}' is neither a folder nor one of {', '.join(NAMES)}.")
     elif options:
@@ -107,15 +107,10 @@ def _load_public(
     def kept(column: tuple[Any, ...]) -> Any:
         return None if None in column else np.array(column)[keep]
 
-    wanted, parts = kept(names).tolist(), []
-    if public.depth and kind != "skeleton":
-        parts.append(public.depth(wanted))
-    if kind != "depth":
-        parts.append(public.skeletons(wanted))
     return Dataset(
         name=name,
         kind=kind,
-        clips=parts[0].paired_with(parts[1]) if kind == "both" else parts[0],
+        clips=of_kind(kind, partial(public.clips, kept(names).tolist())),
         labels=kept(labels),
         subjects=kept(people),
         actions=public.actions,

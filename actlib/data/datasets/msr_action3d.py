@@ -1,11 +1,8 @@
 """MSR-Action3D: 20 actions by 10 subjects, as depth and as skeletons."""
 
-from functools import partial
-
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, listed, numbered_rows
-from actlib.data.store import depth_clips, skeleton_clips
 from actlib.io.layouts import JOINT_ORDERS
 
 ACTIONS = listed(
@@ -38,8 +35,8 @@ DATA_SET = NamedSet(
     rows=lambda: [
         row for row in numbered_rows("msr-action3d-depth", ACTIONS) if row.name not in _DROPPED
     ],
-    skeletons=partial(skeleton_clips, "msr-action3d-skeleton", "_skeleton3D.txt", _parse),
-    depth=partial(depth_clips, "msr-action3d-depth", "_sdepth.mat"),
+    skeletons=("msr-action3d-skeleton", "_skeleton3D.txt", _parse),
+    depth=("msr-action3d-depth", "_sdepth.mat"),
     actions=ACTIONS,
     fps=15,
     citation="MSR-Action3D: Li, Zhang and Liu (2010). "

@@ -1,13 +1,11 @@
 """Northwestern-UCLA: 10 actions by 10 subjects, seen by three cameras at once."""
 
 import json
-from functools import partial
 
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in
 from actlib.data.source import manifest
-from actlib.data.store import skeleton_clips
 
 ACTIONS = listed(
     """pick up with one hand, pick up with two hands, drop trash, walk around, sit down, stand up,
@@ -28,7 +26,7 @@ def _parse(content: bytes) -> np.ndarray:
 
 DATA_SET = NamedSet(
     rows=lambda: [_row(file) for file in manifest("n-ucla")],
-    skeletons=partial(skeleton_clips, "n-ucla", ".json", _parse),
+    skeletons=("n-ucla", ".json", _parse),
     actions=ACTIONS,
     citation="Northwestern-UCLA Multiview Action3D: Wang, Nie, Xia, Wu and Zhu (2014). "
     "https://wangjiangb.github.io/my_data.html",

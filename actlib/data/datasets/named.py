@@ -8,6 +8,7 @@ import numpy as np
 
 from actlib.data.dataset import Clips
 from actlib.data.source import manifest
+from actlib.data.store import contents, depth_readers
 from actlib.errors import InputError
 
 
@@ -21,17 +22,31 @@ class Row(NamedTuple):
 
 
 class NamedSet(NamedTuple):
-    """A public data set: how to list and to read its clips, and the fields of its ``Dataset``."""
+    """A public data set: how to list and to read its clips, and the fields of its ``Dataset``.
+
+    ``skeletons`` and ``depth`` are the source that holds a file for each clip, and what follows
+    the clip's name in that file's. Where clips are not files, ``skeletons`` reads them by name.
+    """
 
     rows: Callable[[], list[Row]]
-    skeletons: Callable[[Sequence[str]], Clips]
+    skeletons: tuple[str, str, Callable[[bytes], np.ndarray]] | Callable[[Sequence[str]], Clips]
     actions: tuple[str, ...]
     citation: str
-    depth: Callable[[Sequence[str]], Clips] | None = None
+    depth: tuple[str, str] | None = None
     layout: str = "kinect1"
     fps: float | None = None
     caveat: str = ""
     subjects_overlap: bool = False
+
+    def clips(self, names: Sequence[str], kind: str) -> Clips:
+        """Give the depth clips or the skeletons that have these ``names``."""
+        if kind == "depth" and self.depth:
+            source, ending = self.depth
+            return Clips(names, depth_readers(source, [name + ending for name in names]))
+        if callable(self.skeletons):
+            return self.skeletons(names)
+        source, ending, parse = self.skeletons
+        return Clips.of(names, map(parse, contents(source, [name + ending for name in names])))
 
 
 def listed(text: str) -> tuple[str, ...]:

@@ -1,12 +1,9 @@
 """SBU Kinect Interaction: 8 things that two people do together, by 21 pairings of 7 people."""
 
-from functools import partial
-
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed
 from actlib.data.source import manifest
-from actlib.data.store import skeleton_clips
 
 ACTIONS = listed(
     "approaching, departing, kicking, pushing, shaking hands, hugging, exchanging, punching"
@@ -35,7 +32,7 @@ def _parse(content: bytes) -> np.ndarray:
 
 DATA_SET = NamedSet(
     rows=lambda: [_row(file) for file in manifest("sbu")],
-    skeletons=partial(skeleton_clips, "sbu", _ENDING, _parse),
+    skeletons=("sbu", _ENDING, _parse),
     actions=ACTIONS,
     fps=15,
     layout="openni",

@@ -1,12 +1,11 @@
 """SFINGE 3D: 13 hand gestures from a Leap Motion, as cut clips and as uncut streams."""
 
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in
-from actlib.data.store import contents, skeleton_clips
+from actlib.data.store import contents
 from actlib.io.takes import Span, Take
 from actlib.parameters import several, whole
 
@@ -70,7 +69,7 @@ def _parse(content: bytes, delimiter: str = ";") -> np.ndarray:
 
 DATA_SET = NamedSet(
     rows=_rows,
-    skeletons=partial(skeleton_clips, "sfinge", ".txt", _parse),
+    skeletons=("sfinge", ".txt", _parse),
     actions=ACTIONS,
     fps=_FPS,
     layout="leap",

@@ -1,12 +1,10 @@
 """UTD-MHAD: 27 actions by 8 subjects, as depth and as skeletons."""
 
-from functools import partial
 from io import BytesIO
 
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, listed, numbered_rows
-from actlib.data.store import depth_clips, skeleton_clips
 from actlib.io.layouts import JOINT_ORDERS
 
 ACTIONS = listed(
@@ -26,8 +24,8 @@ def _parse(content: bytes) -> np.ndarray:
 
 DATA_SET = NamedSet(
     rows=lambda: numbered_rows("utd-mhad-depth", ACTIONS),
-    skeletons=partial(skeleton_clips, "utd-mhad-skeleton", "_skeleton.mat", _parse),
-    depth=partial(depth_clips, "utd-mhad-depth", "_depth.mat"),
+    skeletons=("utd-mhad-skeleton", "_skeleton.mat", _parse),
+    depth=("utd-mhad-depth", "_depth.mat"),
     actions=ACTIONS,
     fps=30,
     citation="UTD-MHAD: Chen, Jafari and Kehtarnavaz (2015). "

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
-from types import SimpleNamespace
 
 import numpy as np
 
-from actlib.data.dataset import Clips
+from actlib.data.dataset import Clips, Timed
 from actlib.data.datasets.named import NamedSet, Row, chosen, listed, numbers_in, words
 from actlib.data.store import contents
 from actlib.io.takes import Span, Take
@@ -79,9 +78,9 @@ def _skeletons(names: Sequence[str]) -> Clips:
     return Clips(names, [readers[name] for name in names])
 
 
-def _timed(clip: np.ndarray, seconds: float) -> SimpleNamespace:
+def _timed(clip: np.ndarray, seconds: float) -> Timed:
     """The frames come unevenly, so each clip has the mean rate of its own."""
-    return SimpleNamespace(clip=clip.copy(), rate=(len(clip) - 1) / seconds)
+    return Timed(clip.copy(), (len(clip) - 1) / seconds)
 
 
 DATA_SET = NamedSet(
