@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -73,13 +74,26 @@ def _gather(source: str, names: Sequence[str], use: Callable[..., Any]) -> list[
     damaged, the mirror's archive is downloaded, unless ``ACTLIB_DATA`` is set.
     """
     root, mirror = data_folder(), MIRRORS[source]
+    wanted = {name.lower(): name for name in names}
     found: dict[str, Any] = {}
 
     def missing(folder: Path) -> list[str]:
-        for start in (source, f"{source}.zip", mirror.archive_name, ""):
-            for name, *file in _search(folder / start, source, set(names) - set(found)):
-                found[name] = use(*file)
-        return [name for name in names if name not in found]
+        # The likely places come first, since the whole folder may be large.
+        starts = (folder / start for start in (source, f"{source}.zip", mirror.archive_name, ""))
+        entries = chain.from_iterable(map(_entries, starts))
+        while wanted and (entry := next(entries, None)):
+            path, member, size, read = entry
+            parts = str(path / member).replace("\\", "/").lower().split("/")
+            key = "/".join(parts[-1 - next(iter(wanted)).count("/") :])
+            # The makers of MSR-Action3D ship .bin where the mirror has .mat.
+            if key.endswith("_sdepth.bin") and (name := wanted.pop(key[:-3] + "mat", None)):
+                found[name] = use(b"", "", path, member)
+            elif key in wanted:
+                true_size, sha256 = manifest(source)[wanted[key]]
+                # Other line ends can at most double a file, so a larger one is not even read.
+                if size <= 2 * true_size and (content := _verified(read, sha256)):
+                    found[wanted.pop(key)] = use(content, sha256, path, member)
+        return list(wanted.values())
 
     cause: str | None = "ACTLIB_DATA is set, so nothing is downloaded until you unset it"
     if (lacking := missing(root)) and not os.environ.get("ACTLIB_DATA"):
@@ -111,25 +125,6 @@ def _writable(root: Path) -> Path:
     folder = tempfile.TemporaryDirectory(prefix="actlib-")
     atexit.register(folder.cleanup)
     return Path(folder.name)
-
-
-def _search(start: Path, source: str, names: set[str]) -> Iterator[tuple[Any, ...]]:
-    """Give (name, content, sha256, path, member) of the files that lie undamaged below a path."""
-    if not names:
-        return
-    wanted, levels = {name.lower(): name for name in names}, min(names).count("/") + 1
-    for path, member, size, read in _entries(start):
-        key = "/".join(str(path / member).replace("\\", "/").lower().split("/")[-levels:])
-        # The makers of MSR-Action3D ship .bin where the mirror has .mat.
-        if key.endswith("_sdepth.bin") and (name := wanted.pop(key[:-3] + "mat", None)):
-            yield name, b"", "", path, member
-        elif key in wanted:
-            true_size, sha256 = manifest(source)[wanted[key]]
-            # Other line ends can at most double a file, so a larger one is not even read.
-            if size <= 2 * true_size and (content := _verified(read, sha256)):
-                yield wanted.pop(key), content, sha256, path, member
-        if not wanted:
-            return
 
 
 def _entries(path: Path) -> Iterator[tuple[Path, str, int, Callable[[], bytes]]]:

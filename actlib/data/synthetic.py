@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from actlib.data.actor import KEY_POSES, perform
-from actlib.data.dataset import Clips, Dataset
+from actlib.data.dataset import Clips, Dataset, of_kind
 from actlib.parameters import one_of, optional, several, whole
 
 ACTIONS = tuple(KEY_POSES)
@@ -59,14 +59,15 @@ def make_dataset(
     _check(actions, seed, frames, size, subjects=subjects, takes=takes)
     rows = list(product(actions, range(1, subjects + 1), range(1, takes + 1)))
     names = [f"{action} s{subject:02}_t{take}" for action, subject, take in rows]
-    depth = Clips(
-        names, [partial(depth_clip, *r, frames=frames, size=size, seed=seed) for r in rows]
-    )
-    skeletons = Clips(names, [partial(skeleton_clip, *r, frames=frames, seed=seed) for r in rows])
+    makers = {"depth": partial(depth_clip, size=size), "skeleton": partial(skeleton_clip)}
+
+    def clips_of(part: str) -> Clips:
+        return Clips(names, [partial(makers[part], *row, frames=frames, seed=seed) for row in rows])
+
     return Dataset(
         name="synthetic",
         kind=kind,
-        clips={"depth": depth, "skeleton": skeletons, "both": depth.paired_with(skeletons)}[kind],
+        clips=of_kind(kind, clips_of),
         labels=np.array([action for action, _, _ in rows]),
         subjects=np.array([subject for _, subject, _ in rows]),
         layout=None if kind == "depth" else "kinect1",

@@ -3,18 +3,15 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from actlib.data.dataset import Dataset, of_kind
+from actlib.data.dataset import Dataset
 from actlib.data.datasets import g3d, msr_action3d, n_ucla, sbu, sfinge, utd_mhad, utkinect
 from actlib.data.datasets.named import chosen
 from actlib.errors import InputError, Option
 from actlib.io.files import FilePath
-from actlib.parameters import POSITIVE, one_of, optional
+from actlib.parameters import POSITIVE, optional
 
 __all__ = ["NAMES", "load"]
 
@@ -88,36 +85,8 @@ def load(
         from actlib.data.synthetic import make_dataset
 
         data = make_dataset(kind or "depth")
-        data = replace(data, fps=fps or data.fps)
     else:
-        return _load_public(known, kind, actions, subjects, fps)
-    return data.subset(chosen(data.labels, data.subjects, actions, subjects))
-
-
-def _load_public(
-    name: str, kind: str | None, actions: Any, subjects: Any, fps: float | None
-) -> Dataset:
-    public = _PUBLIC[name]
-    kinds = ("depth", "skeleton", "both") if public.depth else ("skeleton",)
-    kind = kind or kinds[0]
-    one_of(*kinds).check(kind=kind)
-    names, labels, people, folds = zip(*public.rows(), strict=True)
-    keep = chosen(labels, None if None in people else people, actions, subjects)
-
-    def kept(column: tuple[Any, ...]) -> Any:
-        return None if None in column else np.array(column)[keep]
-
-    return Dataset(
-        name=name,
-        kind=kind,
-        clips=of_kind(kind, partial(public.clips, kept(names).tolist())),
-        labels=kept(labels),
-        subjects=kept(people),
-        actions=public.actions,
-        layout=None if kind == "depth" else public.layout,
-        citation=public.citation,
-        caveat=public.caveat,
-        test_fold=kept(folds),
-        subjects_overlap=public.subjects_overlap,
-        fps=fps or public.fps,
-    )
+        data = _PUBLIC[known].load(known, kind, actions, subjects)
+        return replace(data, fps=fps or data.fps)
+    data = data.subset(chosen(data.labels, data.subjects, actions, subjects))
+    return replace(data, fps=fps or data.fps)

@@ -43,12 +43,12 @@ def _skeletons(names: Sequence[str]) -> Clips:
 DATA_SET = NamedSet(
     _rows,
     _skeletons,
-    listed(
+    actions=listed(
         """punch right, punch left, kick right, kick left, defend, golf swing,
         tennis swing forehand, tennis swing backhand, tennis serve, throw bowling ball,
         aim and fire gun, walk, run, jump, climb, crouch, steer, wave, flap, clap"""
     ),
-    "G3D: Bloom, Makris and Argyriou (2012). http://dipersec.kingston.ac.uk/G3D/G3D.html",
+    citation="G3D: Bloom, Makris and Argyriou (2012). http://dipersec.kingston.ac.uk/G3D/G3D.html",
     fps=30,
     caveat="This copy of G3D is cut from one action's peak to the next, not as in the papers, so "
     "accuracy on it is not comparable with a published figure.",

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from actlib.data.dataset import Clips
+from actlib.data.dataset import Clips, Dataset, of_kind
 from actlib.data.source import manifest
 from actlib.data.store import contents, depth_readers
 from actlib.errors import InputError
+from actlib.parameters import one_of
 
 
 class Row(NamedTuple):
@@ -21,26 +23,49 @@ class Row(NamedTuple):
     test_fold: int | None = None
 
 
-class NamedSet(NamedTuple):
-    """A public data set: how to list and to read its clips, and the fields of its ``Dataset``.
+class NamedSet:
+    """A public data set.
 
-    ``skeletons`` and ``depth`` are the source that holds a file for each clip, and what follows
-    the clip's name in that file's. Where clips are not files, ``skeletons`` reads them by name.
+    Parameters
+    ----------
+    rows : callable
+        Lists its clips.
+    skeletons : (source, ending, parse), or callable
+        A clip is the file ``name + ending`` of the source, and ``parse`` takes its bytes. Where
+        clips are not single files, a function gives the ``Clips`` for a list of names.
+    depth : (source, ending), optional
+    layout, **fields
+        As for ``Dataset``.
     """
 
-    rows: Callable[[], list[Row]]
-    skeletons: tuple[str, str, Callable[[bytes], np.ndarray]] | Callable[[Sequence[str]], Clips]
-    actions: tuple[str, ...]
-    citation: str
-    depth: tuple[str, str] | None = None
-    layout: str = "kinect1"
-    fps: float | None = None
-    caveat: str = ""
-    subjects_overlap: bool = False
+    def __init__(
+        self,
+        rows: Callable[[], list[Row]],
+        skeletons: Any,
+        depth: Any = None,
+        layout: str = "kinect1",
+        **fields: Any,
+    ) -> None:
+        self.rows, self.skeletons, self.depth = rows, skeletons, depth
+        self.layout, self.fields = layout, fields
 
-    def clips(self, names: Sequence[str], kind: str) -> Clips:
-        """Give the depth clips or the skeletons that have these ``names``."""
-        if kind == "depth" and self.depth:
+    def load(self, name: str, kind: str | None, actions: Any, subjects: Any) -> Dataset:
+        """Read only the clips of some ``actions`` and ``subjects``."""
+        kinds = ("depth", "skeleton", "both") if self.depth else ("skeleton",)
+        kind = kind or kinds[0]
+        one_of(*kinds).check(kind=kind)
+        columns = list(zip(*self.rows(), strict=True))
+        keep = chosen(columns[1], columns[2], actions, subjects)
+        kept: list[Any] = [None if None in x else np.array(x)[keep] for x in columns]
+        names, labels, people, folds = kept
+        clips = of_kind(kind, partial(self._clips, names.tolist()))
+        layout = None if kind == "depth" else self.layout
+        return Dataset(
+            name, kind, clips, labels, people, layout=layout, test_fold=folds, **self.fields
+        )
+
+    def _clips(self, names: list[str], kind: str) -> Clips:
+        if kind == "depth":
             source, ending = self.depth
             return Clips(names, depth_readers(source, [name + ending for name in names]))
         if callable(self.skeletons):
@@ -76,7 +101,7 @@ def chosen(labels: Any, performers: Any, actions: Any, subjects: Any) -> np.ndar
     for what, values, asked in (("action", labels, actions), ("subject", performers, subjects)):
         if asked is None:
             continue
-        if values is None:
+        if values is None or None in values:
             raise InputError("This data set does not say who the subjects are.")
         values = np.asarray(values).tolist()
         asked = [asked] if np.isscalar(asked) else list(asked)

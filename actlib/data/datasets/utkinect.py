@@ -86,7 +86,9 @@ def _timed(clip: np.ndarray, seconds: float) -> Timed:
 DATA_SET = NamedSet(
     _rows,
     _skeletons,
-    listed("walk, sit down, stand up, pick up, carry, throw, push, pull, wave hands, clap hands"),
-    "UTKinect-Action: Xia, Chen and Aggarwal (2012). "
+    actions=listed(
+        "walk, sit down, stand up, pick up, carry, throw, push, pull, wave hands, clap hands"
+    ),
+    citation="UTKinect-Action: Xia, Chen and Aggarwal (2012). "
     "http://cvrc.ece.utexas.edu/KinectDatasets/HOJ3D.html",
 )
