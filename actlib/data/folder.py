@@ -69,9 +69,10 @@ def load_folder(
     Examples
     --------
     >>> import numpy as np, tempfile
+    >>> from actlib.data.synthetic import skeleton_clip
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     for name in ("wave_ann_1", "sit_down_ann_1", "wave_bo_1"):
-    ...         np.save(f"{folder}/{name}.npy", np.random.rand(30, 20, 3))
+    ...         np.save(f"{folder}/{name}.npy", skeleton_clip("clap"))
     ...     data = load_folder(folder, pattern="{action}_{subject}_{take}")
     >>> data.labels.tolist(), data.subjects.tolist()
     (['sit_down', 'wave', 'wave'], ['ann', 'ann', 'bo'])
