@@ -1,6 +1,9 @@
 """Make poses of a table's columns, whether it has a row for each body or for each joint."""
 
 import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import count
 
 import numpy as np
 
@@ -27,10 +30,8 @@ _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+[ T]")
 
 def table_columns(table: Table) -> Poses:
     """The poses in a ``table`` whose header names their coordinates."""
-    joints, roles = find_joints(table.header), {}
-    for role, patterns in _ROLES.items():
-        if (column := table.find(*patterns)) is not None:
-            roles[role] = column
+    joints = find_joints(table.header)
+    roles = {role: n for role, names in _ROLES.items() if (n := table.find(*names)) is not None}
     by_joint = len(joints.names) == 1
     # A row of blanks is a lost frame only where nothing but its place could say so.
     if by_joint or "frame" in roles or "time" in roles:
@@ -47,14 +48,13 @@ def table_columns(table: Table) -> Poses:
             f"it has several sets of coordinates: {', '.join(joints.names)}. Keep one."
         )
     else:
-        count = len(joints.people)
-        values = values.reshape(-1, len(joints.names), values.shape[2])
-        poses = _poses(values, table, roles, np.arange(len(table)).repeat(count))
+        rows = np.arange(len(table)).repeat(len(joints.people))
+        poses = _poses(values.reshape(len(rows), len(joints.names), -1), table, roles, rows)
         poses.names = joints.names
-        if count > 1:
-            poses.ids = np.tile(np.array(joints.people, object), len(table))
+        if len(joints.people) > 1:
+            poses.ids = np.array(joints.people * len(table), object)
             if poses.frames is None and poses.clock is None:
-                poses.frames = np.arange(len(table)).repeat(count)
+                poses.frames = rows
     poses.fields = joints.fields + "c" * bool(joints.scores)
     return poses
 
@@ -76,22 +76,22 @@ def _state(cell: str) -> float:
 def _poses(values: np.ndarray, table: Table, roles: dict[str, int], rows: np.ndarray) -> Poses:
     """Give each pose the frame, time, person and label of its row of the table."""
     poses = Poses(values, loose=True)
-    if "frame" in roles and (numbers := _moments(table, roles["frame"])[0]) is not None:
-        poses.frames = numbers[rows]
-    if "time" in roles and (found := _moments(table, roles["time"]))[0] is not None:
-        poses.clock, is_clock = found[0][rows], found[1]
-        poses.tick = 1.0 if is_clock else unit_of(table.header[roles["time"]])
-        poses.dated = is_clock and any(map(_DATE.search, table.text(roles["time"])))
+    if "frame" in roles:
+        poses.frames = _moments(table, roles["frame"], rows)[0]
+    if (column := roles.get("time")) is not None:
+        poses.clock, is_clock = _moments(table, column, rows)
+        poses.tick = 1.0 if is_clock else unit_of(table.header[column])
+        poses.dated = is_clock and any(map(_DATE.search, table.text(column)))
     if "person" in roles:
-        poses.ids = _identities(table, roles["person"])[rows].astype(object)
+        poses.ids = np.array(_identities(table, roles["person"]), object)[rows]
     if "label" in roles:
         labels = ["" if is_missing(x) else x for x in table.text(roles["label"])]
         poses.labels = np.array(labels, object)[rows]
     return poses
 
 
-def _moments(table: Table, column: int) -> tuple[np.ndarray | None, bool]:
-    """A column of frame numbers or times, if it has any, and whether they are clock times."""
+def _moments(table: Table, column: int, rows: np.ndarray) -> tuple[np.ndarray | None, bool]:
+    """Some rows' frame numbers or times, if there are any, and whether they are clock times."""
     try:
         values, is_clock = table.times(column)
     except ValueError:  # Frames may go by their pictures' names, as in img_12.jpg.
@@ -103,31 +103,33 @@ def _moments(table: Table, column: int) -> tuple[np.ndarray | None, bool]:
         values, is_clock = np.array([float(count[1]) for count in counts if count]), False
     known = np.flatnonzero(np.isfinite(values))
     if len(known) == len(values):
-        return values, is_clock
+        return values[rows], is_clock
     if 2 * len(known) <= len(values):
         return None, False
     # Blanks are interpolated. At either end there is nothing beyond, so the usual step goes on.
     trend = np.median(np.diff(values[known]) / np.diff(known)) * np.arange(len(values))
     filled = trend + np.interp(range(len(values)), known, (values - trend)[known])
-    return np.where(np.isfinite(values), values, filled), is_clock
+    return np.where(np.isfinite(values), values, filled)[rows], is_clock
 
 
-def _identities(table: Table, column: int | None) -> np.ndarray:
+def _identities(table: Table, column: int | None) -> list[str]:
     """A column's cells, in one form for 7, 07 and 7.0, and for names in any case."""
     cells = table.text(column)
     plain = {x: re.sub(r"^0*(\d+)([.,]0*)?$", r"\1", folded(x[:200])) for x in set(cells)}
     plain |= dict.fromkeys(filter(is_missing, plain), "")
-    return np.array([plain[cell] for cell in cells])
+    return [plain[cell] for cell in cells]
 
 
-def _number(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Number the distinct rows of some columns of codes in order, and count their repeats."""
-    codes = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
-    _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
-    codes = firsts.argsort().argsort()[codes]
-    order, repeats = np.argsort(codes, kind="stable"), np.empty_like(codes)
-    repeats[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
-    return codes, repeats
+def _repeats(keys: Iterable[Hashable]) -> list[int]:
+    """How often each key has come before."""
+    counters = defaultdict[Hashable, count](count)
+    return [next(counters[key]) for key in keys]
+
+
+def _number(keys: Iterable[Hashable]) -> np.ndarray:
+    """Number the distinct keys in the order in which they come."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 
 def pivot(values: np.ndarray, table: Table, roles: dict[str, int]) -> Poses:
@@ -146,14 +148,13 @@ def pivot(values: np.ndarray, table: Table, roles: dict[str, int]) -> Poses:
     )
     for role, cells, given in ("frame", moments, moment is not None), ("joint", joints, named):
         if given and "" in cells:
-            raise ValueError(f"{table.where((cells == '').argmax())} lacks its {role}.")
-    moments, people = (np.unique(cells, return_inverse=True)[1] for cells in (moments, people))
-    if not named:
-        joints = _number(moments, people)[1].astype(str)
+            raise ValueError(f"{table.where(cells.index(''))} lacks its {role}.")
+    bodies = list(zip(moments, people, strict=True))
+    joints = joints if named else list(map(str, _repeats(bodies)))
     names, joint, counts = np.unique(joints, return_inverse=True, return_counts=True)
     # A joint that comes again starts the next pose, of this person or of another.
-    again = _number(moments, people, joint)[1]
-    pose = _number(moments, people, again)[0]
+    again = _repeats(zip(bodies, joints, strict=True))
+    pose = _number(zip(bodies, again, strict=True))
     sizes = np.bincount(pose)
     short = sizes < len(names)
     if short.any() and not (named and moment is not None):
@@ -163,13 +164,13 @@ def pivot(values: np.ndarray, table: Table, roles: dict[str, int]) -> Poses:
     if short.all():
         rarest = str(names[counts.argmin()])
         raise ValueError(f"no frame has all {len(names)} joints. Is {rarest!r} misspelled?")
-    if (stray := short[pose] & (again > 0)).any():
+    if (stray := short[pose] & np.array(again, bool)).any():
         where = table.where(stray.argmax())
         raise ValueError(f"{where} repeats a joint of its frame. Add a person column.")
     if np.flatnonzero(short).tolist() == [pose[-1]]:
         raise ValueError("its last frame lacks some joints. Is the file cut short?")
     check_size(len(sizes) * len(names) * values.shape[1], MAX_VALUES, "values")
-    order = in_order(joints[pose == sizes.argmax()].tolist())
+    order = in_order(names[joint[pose == sizes.argmax()]].tolist())
     clip = np.full((len(sizes), len(order), values.shape[1]), np.nan)
     clip[pose, np.argsort(order)[joint]] = values
     poses = _poses(clip, table, roles, np.unique(pose, return_index=True)[1])

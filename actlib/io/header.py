@@ -9,7 +9,7 @@ from typing import NamedTuple
 from actlib.io.cells import Cells, counts_up, is_number, split
 from actlib.io.files import MAX_JOINTS, read_text
 from actlib.io.joint_names import in_order
-from actlib.io.table import Table, read_table
+from actlib.io.table import NOTHING, Table, read_table
 
 #: Words for one of several bodies.
 BODY = (
@@ -34,10 +34,10 @@ _NOT_A_POSITION = re.compile(
 )
 _OWNER = re.compile(rf"((?:p|{BODY})[\W_]?\d+[\W_]|[^:]+:)(?P<joint>.+)", re.IGNORECASE)
 # Vicon Nexus writes several sections, each under a title.
-_TITLE = (
-    r'(?<![^\r\n])"?(events|devices|joints|model outputs|segments|trajectories)[^\w\r\n]*[\r\n]'
+_SECTIONS = re.compile(
+    r'(?<![^\r\n])"?(events|devices|joints|model outputs|segments|trajectories)[^\w\r\n]*[\r\n]',
+    re.IGNORECASE,
 )
-_SECTIONS = re.compile(_TITLE, re.IGNORECASE)
 
 
 class Joints(NamedTuple):
@@ -76,10 +76,9 @@ def open_table(path: Path) -> Table:
     ):
         raise ValueError("its header is below some of the data.")
     first = split(table.lines[0], table.separator) if table.header and len(table) else ()
-    filled = sum(map(bool, first))
-    has_units = 2 * filled > len(first) and not any(map(is_number, first))
+    has_units = 2 * sum(map(bool, first)) > len(first) and not any(map(is_number, first))
     end = len(table)
-    while end and not table.lines[end - 1].strip('\t;|," '):
+    while end and not table.lines[end - 1].strip(NOTHING):
         end -= 1
     return table.select(range(has_units, end)) if has_units or end < len(table) else table
 

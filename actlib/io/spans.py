@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, cycle, pairwise, product
 from math import inf, isnan
 from pathlib import Path
 from typing import NamedTuple
@@ -107,18 +107,16 @@ def read_spans(path: FilePath, unit: str | None = None, tier: str | None = None)
         return marks
 
 
-def _time_column(header: Cells, name: str) -> tuple[int, str] | None:
-    """The column of this ``name``, and the pattern of the unit that it names or ""."""
-    for unit in (*UNITS, _FRAMES, ""):
-        if found := find_columns(header, f"t?({name})(time)?(in)?({unit})|({unit}|time)({name})"):
-            return found[0], unit
-    return None
-
-
 def _time_columns(header: Cells) -> dict[str, tuple[int, str]]:
-    """The one or two columns of times, by name. There are none if the row is no header."""
+    """The one or two columns of times by name, each with the pattern of its unit or "".
+
+    There are none if the row is no header.
+    """
     for names in _TIMES:
-        found = {name: column for name in names if (column := _time_column(header, name))}
+        found: dict[str, tuple[int, str]] = {}
+        for name, unit in product(names, (*UNITS, _FRAMES, "")):
+            for n in find_columns(header, f"t?({name})(time)?(in)?({unit})|({unit}|time)({name})"):
+                found.setdefault(name, (n, unit))
         if len(found) == 2 or ("time" in found and find_columns(header, *LABEL)):
             return found
     return {}
@@ -240,8 +238,7 @@ def _in_videos(
     if len(names) != len(lengths):
         raise ValueError("its videos and their durations differ in number.")
     edges = [0, *accumulate(map(to_number, lengths[:-1])), inf]
-    for n, own in enumerate(names):
-        begin, stop, rate = *edges[n : n + 2], rates[n % len(rates)]
+    for own, (begin, stop), rate in zip(names, pairwise(edges), cycle(rates)):
         if begin <= start < stop or start < begin < end:
             fps = to_number(rate) if re.fullmatch(r"\d+([.,]\d+)?", rate) else None
             yield max(start, begin) - begin, min(end, stop) - begin, own, fps or None

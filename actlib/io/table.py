@@ -20,7 +20,8 @@ _SEPARATORS = ("\t", ";", "|", ",", None)
 # A spreadsheet's #N/A or #DIV/0! is a cell, not a comment.
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]?\s*([\t;|,]|$))")
 _OPEN_QUOTE, _LONGEST_LINE = re.compile(r'(^|[\t;|, ])"'), 2**20
-_NOTHING = '\t;|," '
+#: What a row of blank cells is made of.
+NOTHING = '\t;|," '
 _WORD = re.compile(r"[a-df-zA-DF-Z]")
 _IN_NUMBERS = "0123456789.-+ eEnNaA"
 _BLANK = {x: re.compile(rf"(?<![^{x}])(?![^{x}])") for x in "\t;|,"}
@@ -73,7 +74,7 @@ class Table:
 
     def filled(self) -> "Table":
         """Give the table without its rows of nothing but separators."""
-        rows = [row for row, line in enumerate(self.lines) if line.strip(_NOTHING)]
+        rows = [row for row, line in enumerate(self.lines) if line.strip(NOTHING)]
         return self.select(rows) if len(rows) < len(self) else self
 
     @cached_property
@@ -99,14 +100,12 @@ class Table:
         ValueError
             If it finds two of one name that hold different things.
         """
-        if not (found := find_columns(self.header, *patterns)):
-            return None
-        first, *others = found
-        for other in others:
-            same_name = word(self.header[first]) == word(self.header[other])
-            if same_name and (self.cells[:, first] != self.cells[:, other]).any():
+        found = find_columns(self.header, *patterns)
+        for other in found[1:]:
+            same_name = word(self.header[found[0]]) == word(self.header[other])
+            if same_name and self.text(found[0]) != self.text(other):
                 raise ValueError(f"the header has the column {self.header[other]!r} twice.")
-        return first
+        return found[0] if found else None
 
     def text(self, column: int | None) -> list[str]:
         """Give a ``column``'s cells with their spaces tidied. For None, each is ""."""
@@ -142,14 +141,14 @@ class Table:
         """
         if column in self._plain[1]:
             return self.numbers([column])[:, 0], False
-        clocks = [_CLOCK.search(cell[:60]) for cell in self.cells[:, column]]
-        timed = np.array([clock is not None for clock in clocks], bool)
-        values = np.empty(len(self))
-        values[~timed] = self.select(np.flatnonzero(~timed).tolist()).numbers([column])[:, 0]
-        for row, clock in enumerate(clocks):
-            if clock:
-                values[row] = np.dot([to_number(x or "0") for x in clock.groups()], (3600, 60, 1))
-        return values, bool(timed.any())
+        values, others = np.empty(len(self)), []
+        for row, cell in enumerate(self.cells[:, column]):
+            if clock := _CLOCK.search(cell[:60]):
+                values[row] = np.dot(list(map(to_number, clock.groups("0"))), (3600, 60, 1))
+            else:
+                others.append(row)
+        values[others] = self.select(others).numbers([column])[:, 0]
+        return values, len(others) < len(self)
 
     @cached_property
     def _is_regular(self) -> bool:
@@ -218,10 +217,12 @@ def read_table(
             ):
                 header = cells[: max(n for n, cell in enumerate(cells) if cell) + 1]
                 return _table(header, numbered[:row], numbered[row + 1 :], separator, ragged)
-    last = [
-        line for _, line in numbered[-PREAMBLE:] if not (_is_blank(line) or _COMMENT.match(line))
-    ]
-    separator = next(x for x in _SEPARATORS if x is None or _separates(x, last[-3:]))
+    last = [x for _, x in numbered[-PREAMBLE:] if x.strip(NOTHING) and not _COMMENT.match(x)][-3:]
+    separator = next(
+        mark
+        for mark in _SEPARATORS
+        if mark is None or all(mark in line and not _STRADDLING.search(line) for line in last)
+    )
     for row, (_, line) in enumerate(numbered):
         if not _COMMENT.match(line) and is_data(split(line, separator)):
             return _table((), numbered[:row], numbered[row:], separator, ragged)
@@ -244,14 +245,6 @@ def _records(text: str) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, 1) if line.strip(" ")]
 
 
-def _is_blank(line: str) -> bool:
-    return not line.strip(_NOTHING)
-
-
-def _separates(separator: str, lines: list[str]) -> bool:
-    return all(separator in line and not _STRADDLING.search(line) for line in lines)
-
-
 def _table(
     header: Cells,
     above: list[tuple[int, str]],
@@ -265,8 +258,8 @@ def _table(
         (number, line)
         for number, line in below
         if not ("#" in line and _COMMENT.match(line))
-        and (line.strip(_NOTHING) or len(split(line, separator)) >= width)
+        and (line.strip(NOTHING) or len(split(line, separator)) >= width)
     ]
-    titles = [split(line, separator) for _, line in above[-PREAMBLE:] if not _is_blank(line)]
+    titles = [split(line, separator) for _, line in above[-PREAMBLE:] if line.strip(NOTHING)]
     lines, numbering = [line for _, line in below], [number for number, _ in below]
     return Table(header, titles, lines, numbering, separator, width, ragged)

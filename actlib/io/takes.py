@@ -67,11 +67,11 @@ class Take:
 
     def __post_init__(self) -> None:
         paired = isinstance(self.frames, tuple) and len(self.frames) == 2
-        frames: Any = tuple(map(np.asarray, self.frames)) if paired else np.asarray(self.frames)
+        parts = tuple(map(np.asarray, self.frames if paired else [self.frames]))
         times, spans = np.asarray(self.times, float), [Span(*span) for span in self.spans]
-        vars(self).update(frames=frames, times=times, spans=spans)
+        vars(self).update(frames=parts if paired else parts[0], times=times, spans=spans)
         with naming(self.name):
-            if any(times.shape != part.shape[:1] for part in (frames if paired else [frames])):
+            if any(times.shape != part.shape[:1] for part in parts):
                 raise InputError("give one time for each frame.")
             if len(times) < 2 or not (np.isfinite(times).all() and np.diff(times).min() >= 0):
                 raise InputError(
