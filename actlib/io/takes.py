@@ -131,4 +131,8 @@ def frame_rate(steps: np.ndarray, fps: float = 30.0) -> float:
             "milliseconds by 1000, and frame numbers by the frames a second."
         )
     # Times that were rounded coarsely come in runs of equal ones.
-    return 1 / step if np.median(steps) > 0 else 1 / float(steps.mean())
+    if np.median(steps) == 0:
+        return 1 / float(steps.mean())
+    # Rounded to milliseconds, steps of 1/30 s are 33, 33 and 34, so the median alone is off.
+    usual = steps[np.isclose(steps, step, rtol=0.15)]
+    return 1 / float(usual.mean() if usual.size else step)

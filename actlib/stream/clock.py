@@ -25,7 +25,7 @@ class Clock:
     now : float or None
         The latest time, in seconds.
     rate : float
-        One over the median step, which dropped frames hardly change. At first it is ``fps``.
+        One over the usual step, which dropped frames hardly change. At first it is ``fps``.
     """
 
     def __init__(self, fps: float) -> None:
