@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import partial
-from os.path import abspath, exists
+from os.path import abspath, exists, splitext
 from pathlib import Path
 from posixpath import normpath
 
@@ -62,20 +62,23 @@ def to_test_fold(cells: list[str]) -> np.ndarray:
 def read_labels(path: Path, names: Iterable[str] = ()) -> dict[str, Facts]:
     """Read a labels.csv as each clip's facts, with its files under "file", "depth" or "skeleton".
 
-    ``names`` are the paths in its folder, whose accents the disk may spell in its own way.
+    ``names`` are the paths in its folder, which it may spell in another case or with no suffix.
     """
-    on_disk = {composed(name): name for name in names}
+    spellings = defaultdict(list)
+    for name in names:
+        for spelling in {name, splitext(name)[0]}:
+            spellings[folded(spelling)].append(name)
     root = abspath(path.parent).replace("\\", "/") + "/"
 
-    def locate(cell: str) -> str:
+    def matches(cell: str) -> list[str]:
         name = normpath(cell.replace("\\", "/")).removeprefix(root)
+        found = spellings[folded(name)]
         # The table may also name what was not listed, such as a file that was taken for a frame.
-        if name in on_disk or (not name.startswith(("/", ".")) and exists(root + name)):
-            return on_disk.get(name, name)
-        raise InputError(f"there is no {cell!r} inside the folder. Give its path and its suffix.")
+        unlisted = not (found or name.startswith(("/", "."))) and exists(root + name)
+        return [name] if name in found or unlisted else found
 
     with naming(path):
-        table = read_table(read_text(path), _is_header, ragged=True).filled()
+        table = read_table(read_text(path), _is_header, lambda row: matches(row[0]), True).filled()
         columns = _columns(table)
         # Among numbers, NA or #REF! is a gap. Among names, it is somebody's initials.
         numbered = any(map(_WHOLE.fullmatch, columns.get("subject", ())))
@@ -90,7 +93,7 @@ def read_labels(path: Path, names: Iterable[str] = ()) -> dict[str, Facts]:
                     if role == "split":
                         to_test_fold([cell])
                     if role in _FILES:
-                        facts[role] = locate(cell)
+                        facts[role] = _only(matches(cell), cell)
                         if (first := listed.setdefault(facts[role], row)) != row:
                             raise InputError(f"{cell} is already listed on {table.where(first)}.")
                 clips[next(iter(facts.values()))] = facts
@@ -101,26 +104,37 @@ def read_labels(path: Path, names: Iterable[str] = ()) -> dict[str, Facts]:
     return clips
 
 
+def _only(found: list[str], cell: str) -> str:
+    if len(found) > 1:
+        raise InputError(f"{cell!r} could be {found[0]} or {found[1]}.")
+    if not found:
+        raise InputError(f"there is no {cell!r} inside the folder.")
+    return found[0]
+
+
 def _is_header(cells: Cells) -> object:
     return find_columns(cells, *_FILES.values()) and find_columns(cells, *LABEL)
 
 
 def _columns(table: Table) -> dict[str, list[str]]:
     """The cells of each column that has a role, the files first."""
-    if not table.header:
+    if table.header:
+        places = {role: table.find(form) for role, form in _FILES.items()}
+        if None not in (places["depth"], places["skeleton"]):
+            del places["file"]
+        elif places["file"] is not None:
+            del places["depth"], places["skeleton"]
+        places |= {"action": table.find(*LABEL), "subject": table.find(_SUBJECT)}
+        # A column of the split has many names, so it is also known by holding several parts.
+        others = (n for n in range(table.width) if n not in places.values())
+        splits = (n for n in others if len(set(map(split_named, set(table.text(n)))) - {None}) > 1)
+        places["split"] = next(splits, table.find("split"))
+    elif table.width in (2, 3) and not table.above:
+        places = dict(zip(("file", "action", "subject"), range(table.width), strict=False))
+    else:
         raise InputError(
             "it needs a header that names the columns file, label and perhaps subject."
         )
-    places = {role: table.find(form) for role, form in _FILES.items()}
-    if None not in (places["depth"], places["skeleton"]):
-        del places["file"]
-    elif places["file"] is not None:
-        del places["depth"], places["skeleton"]
-    places |= {"action": table.find(*LABEL), "subject": table.find(_SUBJECT)}
-    # A split that went unnoticed would let test clips train, so its column may have any name.
-    others = (n for n in range(table.width) if n not in places.values())
-    splits = (n for n in others if len(set(map(split_named, set(table.text(n)))) - {None}) > 1)
-    places["split"] = next(splits, table.find("split"))
     columns = {role: table.text(place) for role, place in places.items() if place is not None}
     for role in ("subject", "split"):
         if all(map(is_missing, columns.get(role, ()))):

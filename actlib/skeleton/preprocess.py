@@ -60,7 +60,8 @@ def unpack(clip: ArrayLike, layout: Layout) -> tuple[np.ndarray, np.ndarray | No
         raise InputError(f"the clip has {len(values)} frames; it needs 1 to {MAX_FRAMES}.")
     values = values[:, None] if values.ndim == 3 else values
     if not 0 < values.shape[1] <= MAX_PEOPLE:
-        raise InputError(f"the clip has {values.shape[1]} people; it needs 1 to {MAX_PEOPLE}.")
+        cause = f"the clip has {values.shape[1]} people; it needs 1 to {MAX_PEOPLE}. Read it with "
+        raise InputError(cause, Option("people"), ".")
     values = values.astype(float, copy=False)
     if values.shape[3] == 4 or (values.shape[3] == 3 and layout.flat and are_scores(values)):
         return values[..., :-1], values[..., -1]

@@ -100,8 +100,9 @@ CLIPS = {"clips/a.npy": skeleton(0), unicodedata.normalize("NFD", "clips/é.npy"
     "table",
     [
         'file,label,subject\nclips/a.npy,NA,1\nclips/é.npy,"sit; then, stand",12\n',
-        "\ufeffMy clips;;\r\n\r\nSubject ID; LABEL ;File name\r\n01;NA;clips\\a.npy\r\n;;\r\n"
-        '1,2E+01;"sit; then, stand";.\\clips\\é.npy\r\n',
+        'clips/a.npy,NA,1\nclips/é.npy,"sit; then, stand",12',
+        "\ufeffMy clips;;\r\n\r\nSubject ID; LABEL ;File name\r\n01;NA;clips\\A.NPY\r\n;;\r\n"
+        '1,2E+01;"sit; then, stand";.\\clips\\é\r\n',
         "\tfile\taction\tperson\tnotes\n0\t{root}/clips/a.npy\tNA\t1\n"
         "1\tclips/é.npy\tsit; then, stand\t12\tok",
     ],
@@ -127,7 +128,6 @@ def test_subjects_may_be_blank_or_names(tmp_path, cells, subjects):
     ("row", "cause"),
     [
         ("clips/b.npy,y,2", "there is no 'clips/b.npy'"),
-        ("clips/é,y,2", "Give its path and its suffix"),
         ("../outside.npy,y,2", "there is no"),
         ("clips/a.npy,y,2", "already listed on line 2"),
         ("clips/é.npy,,2", "action is missing"),
@@ -263,11 +263,6 @@ def test_a_session_is_not_taken_for_the_subject(tmp_path):
         load_folder(tmp_path)
     data = load_folder(tmp_path, pattern="{subject}/*/{action}/*")
     assert data.subjects.tolist() == ["p01", "p02"]
-
-
-def test_a_table_with_no_header_is_refused(tmp_path):
-    with pytest.raises(ValueError, match="needs a header"):
-        load_folder(save(tmp_path, CLIPS | {"labels.csv": "clips/a.npy,x,1\nclips/é.npy,y,2"}))
 
 
 def test_pairs(tmp_path):
