@@ -113,3 +113,14 @@ def interpolate(points: np.ndarray, lost: np.ndarray, j: int, anchor: int) -> No
                     value += points[t, anchor, axis] - start - share * (end - start)
                 points[t, j, axis] = value
         before = after
+
+
+@compiled()
+def lag_differences(series: np.ndarray, differences: np.ndarray) -> None:
+    """For each lag, the mean squared distance between rows of a ``series`` that are so far apart."""
+    for lag in range(len(differences)):
+        total = 0.0
+        for t in range(len(series) - lag):
+            for column in range(series.shape[1]):
+                total += (series[t + lag, column] - series[t, column]) ** 2
+        differences[lag] = total / (len(series) - lag)

@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from actlib.base import ClipClassifier
 from actlib.base.descriptors import Collection, Descriptors
 from actlib.calibration import cluster_groups
 from actlib.crc import CRCClassifier
 from actlib.parallel import serial_blas
 from actlib.ridge import KernelRidgeClassifier
+from actlib.skeleton.comparison import keep_people
 from actlib.skeleton.ltbsvm import TangentBundleClassifier
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.parts import divide
@@ -41,20 +43,42 @@ def migrate(header: dict[str, Any], decode: Callable[[Any], Any]) -> Any:
     """Build the fitted model from an older file's ``header``, whose values ``decode`` reads."""
     if header["version"] == 1:
         return _from_version_1(header, decode)
-    return decode(_from_version_2(header["model"]))
+    return decode(_from_version_2(header["model"], decode))
 
 
-def _from_version_2(value: Any) -> Any:
+def _from_version_2(value: Any, decode: Callable[[Any], Any]) -> Any:
     """Give each step within an encoded ``value`` what version 3 has added."""
     if isinstance(value, list):
-        return list(map(_from_version_2, value))
+        return [_from_version_2(member, decode) for member in value]
     if not isinstance(value, dict):
         return value
-    value = {key: _from_version_2(member) for key, member in value.items()}
+    value = {key: _from_version_2(member, decode) for key, member in value.items()}
     match value:
         case {"step": [str(name), _, {"dict": dict(state)}]} if state:
             state.update(_added_state(name))
+            if name == "SkeletonClassifier":
+                state["repetitions_"] = _repetitions(state, decode)
     return value
+
+
+def _repetitions(state: dict[str, Any], decode: Callable[[Any], Any]) -> dict[str, Any] | None:
+    """Take each clip that a ``state`` keeps for one repetition, of its class's median duration."""
+    names = "train_", "targets_", "durations_", "train_targets_", "people_"
+    train, targets, durations, kept, people = values = [decode(state[name]) for name in names]
+    # An array can be read only once.
+    state.update(zip(names, values, strict=True), train_={"descriptors": {"dict": train.source}})
+    if "paths" not in train.source or len(durations) != len(targets):
+        return None
+    arrays = {
+        "paths": keep_people(train, "paths", people).astype(np.float16),
+        "seen": keep_people(train, "seen", people),
+        "lean": np.zeros((len(kept), 3)),
+        "heading": np.zeros((len(kept), 3)),
+        "target": kept,
+        "frames": np.array([np.median(durations[targets == target]) for target in kept]),
+        "is_cycle": np.zeros(len(kept), bool),
+    }
+    return {"descriptors": {"dict": arrays}}
 
 
 def _added_state(name: str) -> dict[str, Any]:
@@ -62,6 +86,7 @@ def _added_state(name: str) -> dict[str, Any]:
     normal = {"normal_": None if name == "StacogClassifier" else _NORMAL.copy()}
     if name in _RESTORERS:
         own = {"restored_": {"dict": {}}, "nearest_weight_": 1.0, "likeness_": 1.0}
+        normal |= {"repetitions_": None} if name == "NldsClassifier" else {}
         return normal | {"skipped_": []} | (own if name == "SkeletonClassifier" else {})
     return normal if name in ("SkeletonFeatures", "TensorFeatures", "NldsFeatures") else {}
 
@@ -103,7 +128,8 @@ def _restore(classifier: Any, model: dict[str, Any], classes: np.ndarray) -> Non
     # Kept views cannot be turned into rows, so one of them is clustered as it is.
     views = "posture" in kept.source
     groups = cluster_groups(kept["posture"], classifier.targets_) if views else None
-    classifier.calibrate(kept, classifier.hold_out(kept, groups))
+    # Unlike the classifier's own method, this keeps no repetitions, which the file does not have.
+    ClipClassifier.calibrate(classifier, kept, classifier.hold_out(kept, groups))
 
 
 def _named(kept: Descriptors, **more: np.ndarray) -> Descriptors:
@@ -131,7 +157,7 @@ def _stacog(classifier: Any, model: dict[str, Any]) -> Descriptors:
 
 
 def _nlds(classifier: Any, model: dict[str, Any]) -> Descriptors | None:
-    classifier.coordinates_ = model.pop("coordinates")
+    classifier.coordinates_, classifier.repetitions_ = model.pop("coordinates"), None
     if classifier.rule == "ltbsvm":
         head = TangentBundleClassifier(model["means"].shape[2])
         classifier.head_ = _head(head, classifier, model["means"][0].size, **model)
@@ -155,7 +181,7 @@ def _skeleton(classifier: Any, model: dict[str, Any]) -> Descriptors | None:
     seen = np.ones((len(kept), 1, markers), bool)
     classifier.train_ = kept = Descriptors(kept.source | {"seen": seen}, collection=Collection())
     classifier.markers_, classifier.expected_ = np.ones(markers, bool), np.zeros(markers, bool)
-    classifier.people_, classifier.scales_ = 1, model["scales"]
+    classifier.people_, classifier.scales_, classifier.repetitions_ = 1, model["scales"], None
     # A likeness of 1 puts no cap on the threshold.
     classifier.nearest_weight_ = classifier.likeness_ = 1.0
     classifier.lean_, classifier.side_head_, classifier.restored_ = None, None, {}

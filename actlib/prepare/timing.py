@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actlib._kernels.joints import idle_frames
+from actlib._kernels.joints import idle_frames, lag_differences
 
 #: An end is idle while the body stays within this share of its greatest distance from that pose.
 IDLE = 0.1
@@ -12,6 +12,10 @@ MARGIN = 0.15
 _SWAY = 0.03
 # Each trial of a period reads the whole clip.
 _TRIALS = 8
+# Every multiple of a period fits as well as the period, so the first lag this near the best wins.
+_NEAR_BEST = 0.15
+# The time to compare all lags grows with the square of the frames, so a longer series is thinned.
+_MOST_FRAMES = 600
 
 
 def find_period(clip: np.ndarray) -> int:
@@ -73,3 +77,40 @@ def find_active(points: np.ndarray, size: float) -> slice:
         return slice(0, frames)
     margin = 1 + round(MARGIN * active)
     return slice(max(before - margin, 0), min(frames - after + margin, frames))
+
+
+def find_cycle(series: np.ndarray) -> tuple[int, float]:
+    """Find after how many frames a movement repeats itself, and how nearly it does.
+
+    Let d(p) be the mean squared distance between frames that are p apart, and a(p) be d(p) over
+    the mean of d(1) … d(p). The period is the first dip of a that is about as deep as any. This is
+    the YIN estimator of de Cheveigné and Kawahara (2002); see "Finding and counting actions".
+
+    Parameters
+    ----------
+    series : array of shape (frames, ...)
+
+    Returns
+    -------
+    period : int
+        In frames. The series' own length where nothing comes back within a little over half of it.
+    aperiodicity : float
+        a(period): 0 for exact repetitions, and 1 for none.
+
+    Examples
+    --------
+    >>> period, aperiodicity = find_cycle(np.sin(2 * np.pi * np.arange(100) / 20))
+    >>> period, round(aperiodicity, 6)
+    (20, 0.0)
+    """
+    step = -(-len(series) // _MOST_FRAMES)
+    rows = np.ascontiguousarray(series[::step], float)
+    differences = np.empty(len(rows) * 3 // 5 + 1)
+    lag_differences(rows.reshape(len(rows), -1), differences)
+    ratios = (differences + 1e-12) * np.arange(len(differences)) / (differences.cumsum() + 1e-12)
+    inner = ratios[1:-1]
+    dips = 1 + np.flatnonzero((inner < ratios[:-2]) & (inner <= ratios[2:]) & (inner < 1))
+    if not len(dips):
+        return len(series), 1.0
+    lag = int(dips[np.argmax(ratios[dips] <= ratios[dips].min() + _NEAR_BEST)])
+    return lag * step, float(ratios[lag])

@@ -24,6 +24,7 @@ from actlib.skeleton.features import SkeletonFeatures, SkeletonSettings
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.parts import Body, divide, find_shown
 from actlib.skeleton.preprocess import MAX_PEOPLE
+from actlib.skeleton.repetitions import check_repetitions, keep_repetitions
 from actlib.skeleton.views import FRAMES, VIEWS, describe_paths
 
 _CLIPS_PER_BATCH = 1024
@@ -94,6 +95,8 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         The m landmarks: the training clips that are kept, with their ``"name"``.
     train_targets_ : array of shape (m,)
         Their places in ``classes_``.
+    repetitions_ : Descriptors or None
+        What :class:`~actlib.stream.StreamRecogniser` learns from. None in a model of format 1.
     people_ : int
         How many people of a clip are compared: the most that usually move in any action. The
         others are bystanders.
@@ -160,6 +163,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         self.durations_, self.motions_ = np.rint(frames).astype(np.int64), described["motion"]
         self.nearest_weight_ = _NEAREST_WEIGHT
         self.people_ = usual_participants(described["participants"], self.classes_[targets])
+        self.repetitions_: Descriptors | None = None
         members = np.eye(targets.max() + 1)[targets]
         shown = find_shown(keep_people(described, "seen", self.people_), self._body.mirror)
         usual = (members / members.sum(axis=0)).T @ shown > 0.499
@@ -207,6 +211,11 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
             similar[:, rows[:, None], rows[rows < len(self.train_)]] = 0
         return Scores(*(part[place] for part in self._judge(opinions, similar)))
 
+    def calibrate(self, described: Descriptors, held_out: Scores) -> None:
+        super().calibrate(described, held_out)
+        retiming = self._retiming(described)
+        self.repetitions_ = keep_repetitions(described, self.targets_, self.people_, retiming)
+
     def explain(self, X: Clips, neighbours: int = 3) -> list[Explanation]:
         """Show the nearest training clips, and the body parts behind each label.
 
@@ -245,6 +254,10 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         settings = (getattr(self, name) for name in Comparison._fields[3:])
         layout = get_layout(self.features_.layout)
         return Comparison(layout, tuple(self.markers_.tolist()), self.people_, *settings)
+
+    @property
+    def coordinates_(self) -> np.ndarray:
+        return self.train_[:1]["coordinates"]
 
     @property
     def _body(self) -> Body:
@@ -313,7 +326,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
 
     def _models(self, clips: Descriptors) -> Iterator[tuple[np.ndarray, Self]]:
         """Group clips by the markers that they lack, and give each group's rows and model."""
-        check_coordinates(clips["coordinates"], self.train_[:1]["coordinates"])
+        check_coordinates(clips["coordinates"], self.coordinates_)
         seen = keep_people(clips, "seen", self.people_)
         if seen.all():
             yield np.arange(len(clips)), self
@@ -426,6 +439,8 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         super().check_state()
         whole(1, MAX_PEOPLE).check(people_=self.people_)
         body, classes = self._body, len(self.classes_)
+        if self.repetitions_ is not None:
+            check_repetitions(self.repetitions_, body, classes)
         markers, lengths = len(body.inner), {"clips": len(self.train_["name"])}
         shapes = self.features_.shapes()
         if "paths" not in self.train_.source:

@@ -1,6 +1,6 @@
 """From a skeleton clip to its descriptors, and from those to a row of features."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Self
 
@@ -8,15 +8,17 @@ import numpy as np
 
 from actlib.base import ClipTransformer, Descriptors, Jobs
 from actlib.parameters import FLAG, number, whole
-from actlib.prepare.bodies import REMEDIES, find_scene, mend
+from actlib.prepare.bodies import REMEDIES, Person, find_scene, mend
 from actlib.prepare.checks import check_coordinates, survey
 from actlib.prepare.people import usual_participants
 from actlib.prepare.skeletons import LayoutSetting, Remedies
 from actlib.skeleton.base import SkeletonTransformer
 from actlib.skeleton.comparison import keep_people
+from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.parts import divide
 from actlib.skeleton.preprocess import BODY_SPAN, MAX_PEOPLE, norms
+from actlib.skeleton.repetitions import cut_cycles
 from actlib.skeleton.views import FRAMES, SPACING, TERMS, describe_paths, to_standard_length
 
 # Rows are compared without warping, so the path counts for less. Chosen on the training parts.
@@ -83,34 +85,11 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
     def describe_clip(self, clip: Any) -> dict[str, np.ndarray]:
         """Mend one ``clip``, and follow its markers.
 
-        Only the training clips can say who is a bystander. So the performer is described alone,
-        then with the next liveliest person, and so on, and
-        :func:`~actlib.skeleton.comparison.keep_people` picks one of these groups.
-
-        Returns
-        -------
-        dict of arrays
-            "paths" (rows, 32, markers, 3) and "seen" (rows, markers) have a row for each member of
-            each group. "people" counts everyone. The rest is of the performer. "kept" is the first
-            frame that was kept and the one after the last. "motion" is the standard deviation of
-            the liveliest marker's place, as a share of the body's size. There are also the arrays
-            of :meth:`~actlib.prepare.bodies.Scene.removed` and of
-            :func:`~actlib.prepare.checks.survey`.
+        It gives the arrays of :func:`follow_people` and of :func:`~actlib.prepare.checks.survey`.
         """
         layout = get_layout(self.layout)
         people = mend(clip, layout, self.remedies)
-        groups = [people[: count + 1] for count in range(len(people))]
-        scenes = [find_scene(group, layout, self.remedies) for group in groups]
-        paths = np.concatenate([to_standard_length(scene.paths()) for scene in scenes])
-        return {
-            "paths": paths.astype(np.float32),
-            "seen": np.array([person.anatomy.markers for group in groups for person in group]),
-            "people": np.array(len(people)),
-            "kept": np.array([scenes[0].kept.start, scenes[0].kept.stop]),
-            "motion": np.sqrt(paths[0].var(axis=0).sum(axis=1).max()) / BODY_SPAN,
-            **scenes[0].removed(),
-            **survey(people, layout),
-        }
+        return follow_people(people, layout, self.remedies) | survey(people, layout)
 
     def reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Add absent people, all zeros, to the ``earlier`` clips or to a new ``array``."""
@@ -137,6 +116,39 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
             "seen": ("?", "clips", "people", markers),
             "coordinates": ("u1", "clips"),
         }
+
+
+def follow_people(
+    people: Sequence[Person], layout: Layout, remedies: Collection[str] = REMEDIES
+) -> dict[str, np.ndarray]:
+    """Follow the markers of a clip's mended ``people``, with the other ``remedies``.
+
+    Only the training clips can say who is a bystander. So the performer is described alone, then
+    with the next liveliest person, and so on, and :func:`~actlib.skeleton.comparison.keep_people`
+    picks one of these groups.
+
+    Returns
+    -------
+    dict of arrays
+        "paths" (rows, 32, markers, 3) and "seen" (rows, markers) have a row for each member of each
+        group. "people" counts everyone. The rest is of the performer. "kept" is the first frame that
+        was kept and the one after the last. There are also the arrays of
+        :meth:`~actlib.prepare.bodies.Scene.removed` and of
+        :func:`~actlib.skeleton.repetitions.cut_cycles`.
+    """
+    groups = [people[: count + 1] for count in range(len(people))]
+    scenes = [find_scene(group, layout, remedies) for group in groups]
+    recorded = [scene.paths() for scene in scenes]
+    paths = np.concatenate([to_standard_length(path) for path in recorded])
+    return {
+        "paths": paths.astype(np.float32),
+        "seen": np.array([person.anatomy.markers for group in groups for person in group]),
+        "people": np.array(len(people)),
+        "kept": np.array([scenes[0].kept.start, scenes[0].kept.stop]),
+        "motion": np.sqrt(paths[0].var(axis=0).sum(axis=1).max()) / BODY_SPAN,
+        **scenes[0].removed(),
+        **cut_cycles(recorded),
+    }
 
 
 def _with_people(arrays: np.ndarray, people: int) -> np.ndarray:

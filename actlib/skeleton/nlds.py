@@ -17,6 +17,9 @@ from actlib.skeleton import grassmann, lds
 from actlib.skeleton.dictionary import learn_dictionary
 from actlib.skeleton.ltbsvm import TangentBundleClassifier
 from actlib.skeleton.nlds_features import NldsFeatures, NldsSettings
+from actlib.skeleton.named_layouts import get_layout
+from actlib.skeleton.parts import divide
+from actlib.skeleton.repetitions import check_repetitions, keep_repetitions
 from actlib.skeleton.sparse import SparseCodingClassifier
 
 # The size of the dictionary that is learned when there are too many clips to serve as atoms.
@@ -100,6 +103,7 @@ class NldsClassifier(NldsSettings, ClipClassifier):
     def learn(self, described: Descriptors, targets: np.ndarray) -> None:
         check_coordinates(described["coordinates"])
         self.coordinates_ = described["coordinates"][:1]
+        self.repetitions_: Descriptors | None = None
         many = len(described) > MAX_TABULATED_CLIPS
         self.head_: Any
         if self.rule == "ltbsvm":
@@ -123,6 +127,10 @@ class NldsClassifier(NldsSettings, ClipClassifier):
             explained = self.head_.with_jobs(self.n_jobs).score_classes(similarity)
             scores = explained / _points(described).dimension[:, None] - 1
         return Scores(scores, scores.max(axis=1))
+
+    def calibrate(self, described: Descriptors, held_out: Scores) -> None:
+        super().calibrate(described, held_out)
+        self.repetitions_ = keep_repetitions(described, self.targets_, 1, self._retiming(described))
 
     def sketch(self, described: Descriptors) -> np.ndarray:
         # C depends on the basis of the states, and CCᵀ does not.
@@ -151,6 +159,9 @@ class NldsClassifier(NldsSettings, ClipClassifier):
         super().check_state()
         shapes, lengths = self.features_.shapes(), {"classes": len(self.classes_)}
         check_arrays(self.state(), lengths, coordinates_=("u1", 1))
+        if self.repetitions_ is not None:
+            body = divide(get_layout(self.features_.layout))
+            check_repetitions(self.repetitions_, body, len(self.classes_))
         if self.rule == "ltbsvm":
             check_arrays(
                 self.head_.state(), lengths, means_=("f8", "classes", *shapes["nlds_C"][2:])

@@ -13,12 +13,13 @@ from actlib.base import Descriptors, Jobs, Step
 from actlib.base.steps import check_arrays
 from actlib.errors import InputError, Option
 from actlib.parameters import FLAG, number, one_of, optional, several, whole
-from actlib.prepare.bodies import mend
+from actlib.prepare.bodies import Person, mend
 from actlib.prepare.checks import survey
 from actlib.prepare.lost import mark_lost
 from actlib.prepare.skeletons import LayoutSetting
 from actlib.skeleton import grassmann, lds, ntd, preprocess, tensors
 from actlib.skeleton.base import SkeletonTransformer
+from actlib.skeleton.features import follow_people
 from actlib.skeleton.named_layouts import get_layout
 
 # Smoothing costs the square of the length, so a longer clip is first averaged down to this.
@@ -121,7 +122,7 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
         return tensors.to_tensor(joints, layout, self.form, self.angle_weight)
 
     def describe_clip(self, clip: Any) -> dict[str, np.ndarray]:
-        return {"tensor": self.tensor(clip)} | self._survey(clip)
+        return {"tensor": self.tensor(clip)} | survey(self._mend(clip), get_layout(self.layout))
 
     def to_rows(self, described: Descriptors) -> np.ndarray:
         return described["tensor"].reshape(len(described), -1)
@@ -136,9 +137,8 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
         if (self.frames or 1) * max(self.frame_size(), self.frames or 1) > _MAX_WORKSPACE:
             raise ValueError("the settings would take too much memory for each clip")
 
-    def _survey(self, clip: Any) -> dict[str, np.ndarray]:
-        layout = get_layout(self.layout)
-        return survey(mend(clip, layout, ("lost", "aspect") if self.check else ()), layout)
+    def _mend(self, clip: Any) -> list[Person]:
+        return mend(clip, get_layout(self.layout), ("lost", "aspect") if self.check else ())
 
 
 @dataclass(eq=False, repr=False)
@@ -210,7 +210,9 @@ class NldsFeatures(NldsSettings, TensorFeatures):
         point = grassmann.embed(self.system(clip).padded(self.order), self.horizon)
         if not point.C.any():
             raise ValueError("the clip does not move, so nothing is left of it after centring.")
-        return {"nlds_A": point.A, "nlds_C": point.C} | self._survey(clip)
+        people, layout = self._mend(clip), get_layout(self.layout)
+        for_detection = follow_people(people[:1], layout)
+        return {"nlds_A": point.A, "nlds_C": point.C} | survey(people, layout) | for_detection
 
     def to_rows(self, described: Descriptors) -> np.ndarray:
         return np.hstack([described["nlds_A"], described["nlds_C"]]).reshape(len(described), -1)

@@ -1,7 +1,7 @@
 """Find and count actions in long and live recordings (chapter "Finding and counting actions").
 
-Frames go through ``clock`` and ``windows`` to the classifier. ``priors`` turns its opinion of each
-window into a gain, and ``decoding`` picks the windows that explain the recording best.
+``recogniser`` passes checked ``frames`` to a detector: ``chains`` of phases for skeletons, or else
+sliding ``windows``.
 """
 
 from actlib.stream.events import EventScores, evaluate_takes, score_events

@@ -4,38 +4,37 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from actlib.base import ClipClassifier
 from actlib.errors import InputError
-from actlib.io.takes import Take
+from actlib.io.takes import Take, frame_rate
 from actlib.parameters import number, optional, several
-from actlib.stream.clock import Clock
-from actlib.stream.decoding import Candidate, Decoder
-from actlib.stream.priors import Priors
-from actlib.stream.scoring import Opinion, Scorer
+from actlib.stream.chains import ChainDetector
+from actlib.stream.frames import FrameCheck
 from actlib.stream.spans import NO_ACTION, Span, join
-from actlib.stream.windows import MAX_GAP, MIN_FRAMES, Windows, find_hop
+from actlib.stream.windows import MIN_FRAMES, WindowDetector
 
-# The seconds of input from one batch of windows to the next, live and for a whole recording.
-_LIVE_BATCH, _WHOLE_BATCH = 0.19, 10.0
-# A whole recording is decided this many seconds behind its longest window.
-_WHOLE_WAIT = 30.0
-# Another pace, or guess at the training clips' frame rate, must gain this much more than the first.
-_RATE_DOUBT = 1.15
-# After this many spans the best guess is kept, and the others are dropped.
-_ENOUGH_SPANS = 20
+#: No repetition holds a stretch of more seconds than this in which nobody is seen.
+MAX_GAP = 0.6
+#: Frames that come faster than this are thinned, which bounds the time and memory.
+MAX_FPS = 64
+# The seconds of input from one batch to the next: live, and for a whole recording of skeletons.
+_LIVE_BATCH, _WHOLE_BATCH = 0.13, 10.0
+# A whole recording is decided this many seconds behind.
+_WHOLE_WAIT = 20.0
+# The frame rate is measured over this many steps.
+_RATE_STEPS = 16
 
 
 class StreamRecogniser:
     """Finds each repetition of an action in a stream of frames.
 
-    The classifier labels sliding windows of several lengths. A window of ℓ seconds gains
-    ℓ (s − s₀ − κ z²) − η. Its strength s is the familiarity that ``knows`` tests, z says how
-    unusual ℓ is for its class, and η is an insertion penalty. The windows that do not overlap and
-    gain most in total are the actions, and the rest is "no action". Lengths, strengths and the
-    least motion all come from the training clips. Memory does not grow with the stream. The
-    chapter "Finding and counting actions" derives the method.
+    For skeletons, each frame is scored for the phases of each action, and a hidden Markov model
+    finds the passes through them. The scorer is trained when a model first detects, in about a
+    second, from the repetitions that the model keeps. Any other classifier labels sliding windows.
+    Memory does not grow with the stream. The chapter "Finding and counting actions" derives both.
 
     Parameters
     ----------
@@ -45,30 +44,26 @@ class StreamRecogniser:
     fps : float
         Frames a second. It times the frames that are fed without a time.
     windows : sequence of float, optional
-        The lengths to try, in seconds, whatever the durations of the training clips.
+        Label sliding windows of these lengths, in seconds, whatever the classifier.
     strictness : float
-        s₀, from 0 to 2. More gives fewer false alarms and more misses. Try steps of 0.05.
+        From 0 to 2. More gives fewer false alarms and more misses. Try steps of 0.05.
     threshold : float, optional
-        The least probability of a window's label, between 0 and 1. By default there is none.
-    wait : float
-        The seconds from the end of a window until :meth:`feed` reports it. A window that is short
-        for its action waits until one of the usual length would have ended. More avoids taking
-        the first part of an action for the whole, and answers later.
+        The least probability of a span's label, between 0 and 1. By default there is none.
+    wait : float, optional
+        The least seconds from the end of a repetition until :meth:`feed` reports it. More avoids
+        taking the first part of an action for the whole. By default 0.25, or 0.75 for windows.
     stillness : float, optional
-        A window with less motion than this is not labelled; see :mod:`actlib.motion`. By default
-        each action has its own limit, and a held pose has none.
+        Label sliding windows, but none with less motion than this; see :mod:`actlib.motion`.
 
     Attributes
     ----------
     windows : list of float
-        The lengths in use, in seconds.
+        The lengths in use, in seconds. It is empty where phases are scored.
 
     Notes
     -----
     A classifier keeps its training clips' frame rate as ``fps_``, where their files, their data set
-    or ``fit(..., fps=)`` gave one. That is surer and quicker. Without it, the stream is decoded
-    under up to three guesses at that rate, and the one that has gained most so far is reported.
-    Each guess is also tried for a slow person.
+    or ``fit(..., fps=)`` gave one. Without it, they are taken to have had the stream's rate.
 
     Examples
     --------
@@ -89,45 +84,50 @@ class StreamRecogniser:
         windows: Sequence[float] | None = None,
         strictness: float = 1.0,
         threshold: float | None = None,
-        wait: float = 0.75,
+        wait: float | None = None,
         stillness: float | None = None,
     ) -> None:
         if not isinstance(classifier, ClipClassifier):
             raise InputError(f"Detection needs an actlib classifier of clips, not {classifier!r}.")
-        self._batch = _WHOLE_BATCH if classifier.features_.kind == "skeleton" else _LIVE_BATCH
         optional(several(number(0, 60, "(]"))).check(windows=windows)
         number(2 if windows is None else MIN_FRAMES / max(windows), 1000).check(fps=fps)
         optional(number(0, 1, "()")).check(threshold=threshold)
         number(0, 2).check(strictness=strictness)
-        number(0, 60).check(wait=wait)
+        optional(number(0, 60)).check(wait=wait)
         optional(number()).check(stillness=stillness)
         check_is_fitted(classifier, "threshold_")
-        self._priors, self._labels = Priors(classifier), classifier.classes_.tolist()
-        self._given = None if windows is None else sorted(windows)
-        self.classifier, self.fps, self.wait, self.stillness = classifier, fps, wait, stillness
+        self.classifier, self.fps, self.stillness = classifier, fps, stillness
         self.strictness, self.threshold = strictness, threshold
+        self._lengths = None if windows is None else sorted(windows)
+        self._skeleton = getattr(classifier, "skeleton_", classifier)
+        keeps_repetitions = getattr(self._skeleton, "repetitions_", None) is not None
+        self._by_phases = keeps_repetitions and windows is None and stillness is None
+        self.wait = (0.25 if self._by_phases else 0.75) if wait is None else wait
+        self._labels = classifier.classes_.tolist()
         self.reset()
 
     def reset(self) -> None:
         """Forget the recording so far."""
-        self._clock, self._windows = Clock(self.fps), Windows([1])
-        self._scorer = Scorer(self.classifier, self._priors, self.stillness)
-        self._decoders: list[Decoder] = []
+        self._check = FrameCheck(self.classifier.features_)
+        self._frames: list[list[np.ndarray]] = []
+        self._times: list[float] = []
+        self._steps: list[float] = []
+        self._now: float | None = None
         self._pose: Span | None = None
-        self._previous, self._rate_known = (-1, 0.0), bool(self._given)
-        self._guesses = [self.fps]
-        self._settled = self._scored_at = 0.0
-        self._plan()
+        self._seen_at, self._previous = -math.inf, None
+        self._rate, self._settled, self._batch_at = self.fps, 0.0, 0.0
+        known = getattr(self.classifier, "fps_", None)
+        self._detector = self._make_detector(known) if known else None
 
     @property
     def windows(self) -> list[float]:
-        return list(self._windows.lengths)
+        return [] if self._by_phases else (self._detector or self._make_detector(self.fps)).lengths
 
     @property
     def current(self) -> Any:
         """The best guess at what is happening now. Later frames may overturn it."""
-        if path := self._decoders[self._leader()].path:
-            return self._labels[path[-1].target]
+        if self._detector and self._detector.current is not None:
+            return self._labels[self._detector.current]
         return self._pose.label if self._pose else NO_ACTION
 
     def feed(self, frame: Any, time: float | None = None) -> list[Span]:
@@ -150,14 +150,14 @@ class StreamRecogniser:
     def flush(self) -> list[Span]:
         """End the recording: return all that is unsettled, and be ready for another."""
         try:
-            if self._clock.now is None:
+            if self._now is None:
                 return []
-            self._clock.measure()
-            self._windows.close()
-            end = self._clock.now + 1 / self._clock.rate
-            spans = self._decide(end, math.inf) + self._rest_until(end)
-            self._scorer.finish()
-            return spans
+            detector = self._pass_on()
+            detector.close()
+            end = self._now + 1 / self._rate
+            spans = self._settle(detector.decide(math.inf), end) + self._release_pose()
+            detector.refusals.finish()
+            return spans + self._rest_until(end)
         finally:
             self.reset()
 
@@ -180,105 +180,86 @@ class StreamRecogniser:
         if times is None and isinstance(frames, Take):
             times = frames.times
         timed = ((f, None) for f in frames) if times is None else zip(frames, times, strict=True)
+        batch = _WHOLE_BATCH if self.classifier.kind == "skeleton" else _LIVE_BATCH
         spans: list[Span] = []
         for frame, time in timed:
-            spans += self._feed(frame, time, self._batch, _WHOLE_WAIT + self._windows.lengths[-1])
+            spans += self._feed(frame, time, batch, _WHOLE_WAIT)
         return join(spans + self.flush(), only=NO_ACTION)
 
-    def _plan(self) -> None:
-        """Fit the windows and the decoders to the stream's frame rate."""
-        self._rate = self._clock.rate
-        if not self._rate_known:
-            self._guesses = self._priors.rates(self._rate)
-        self._rates = [self.fps] if self._given else self._priors.paces(self._guesses)
-        usual = self._given or self._priors.windows(self._guesses)
-        hop = find_hop(usual, len(self._guesses))
-        self._windows.plan(self._given or self._priors.windows(self._rates), hop)
-        kept = self._decoders[: len(self._rates)]
-        self._decoders = kept + [Decoder() for _ in self._rates[len(kept) :]]
+    def _make_detector(self, fps: float) -> ChainDetector | WindowDetector:
+        if self._by_phases:
+            return ChainDetector(self._skeleton, fps, self.strictness)
+        return WindowDetector(self.classifier, fps, self.strictness, self.stillness, self._lengths)
 
     def _feed(self, frame: Any, time: float | None, batch: float, wait: float) -> list[Span]:
-        parts, starting = self._scorer.check(frame), self._clock.now is None
-        now = self._clock.advance(time)
-        if starting:
-            self._settled = self._scored_at = now
-        if abs(math.log(self._clock.rate / self._rate)) > 0.1:
-            self._plan()
-        self._windows.add(parts, now)
-        if now - self._scored_at < batch:
+        parts, now = self._check.copy(frame), self._advance(time)
+        if parts and (not self._times or now - self._times[-1] >= 1 / MAX_FPS):
+            self._frames.append(parts)
+            self._times.append(now)
+        if now - self._batch_at < batch or len(self._steps) < _RATE_STEPS:
             return []
-        spans, self._scored_at = self._decide(now, now - wait), now
-        # No window that is still to come reaches back beyond the longest.
-        open_since = [x.start for decoder in self._decoders for x in decoder.candidates]
-        quiet = min([now - self._windows.lengths[-1] - MAX_GAP, *open_since])
+        detector, self._batch_at = self._pass_on(), now
+        if now - self._seen_at > MAX_GAP:
+            detector.close()
+        spans = self._settle(detector.decide(now - wait), now)
+        quiet = min(now - MAX_GAP, detector.open_since)
+        if self._pose and now - wait > self._pose.end + MAX_GAP:
+            if detector.current is None or self.current != self._pose.label:
+                spans += self._release_pose()
         if not self._pose and quiet > self._settled + 1:
             spans += self._rest_until(quiet)
         return spans
 
-    def _decide(self, now: float, until: float) -> list[Span]:
-        """Score the waiting windows, and settle the actions that end by ``until``."""
-        opinions = list(self._scorer.opinions(self._windows.take()))
-        # A decoder that takes the lead may have decided spans that the last leader had not.
-        for decoder, rate in zip(self._decoders, self._rates, strict=True):
-            decoder.backlog = [x for x in decoder.backlog if x.start + x.end > 2 * self._settled]
-            decoder.backlog += decoder.decide(self._candidates(opinions, rate, now), until)
-        leader, spans = self._leader(), []
-        for candidate in self._decoders[leader].backlog:
-            spans += self._settle(candidate)
-        if self._pose and until > self._pose.end + MAX_GAP:
-            path = self._decoders[leader].path
-            if not (path and self._continues(path[0])):
-                spans += self._let_go()
-        if self._decoders[leader].decided >= _ENOUGH_SPANS and len(self._guesses) > 1:
-            best, self._rate_known = leader // 2, True  # Each guess has a decoder for each pace.
-            self._guesses, self._decoders = [self._guesses[best]], self._decoders[2 * best :][:2]
-            self._plan()
+    def _advance(self, time: float | None) -> float:
+        """Move on to ``time``, or by one frame if that is None, and return the time."""
+        if time is None:
+            time = 0.0 if self._now is None else self._now + 1 / self.fps
+        now = float(time)
+        if not math.isfinite(now) or (self._now is not None and now < self._now):
+            raise InputError(f"Times must be finite and in order; got {now} after {self._now}.")
+        if self._now is None:
+            self._settled = self._batch_at = now
+        elif len(self._steps) < _RATE_STEPS:
+            self._steps.append(now - self._now)
+            if len(self._steps) == _RATE_STEPS:
+                self._rate = frame_rate(np.array(self._steps), self.fps)
+        self._now = now
+        return now
+
+    def _pass_on(self) -> ChainDetector | WindowDetector:
+        """Give the detector the waiting frames in which somebody is seen, and say where they leave."""
+        detector = self._detector = self._detector or self._make_detector(self._rate)
+        if self._frames:
+            clips, seen = self._check.stack(self._frames)
+            rows, times = np.flatnonzero(seen), np.array(self._times)
+            self._frames, self._times = [], []
+            for run in np.split(rows, 1 + np.flatnonzero(np.diff(times[rows]) > MAX_GAP)):
+                if len(run):
+                    if times[run[0]] - self._seen_at > MAX_GAP:
+                        detector.close()
+                    detector.extend(times[run], [clip[run] for clip in clips])
+                    self._seen_at = times[run[-1]]
+        return detector
+
+    def _settle(self, found: list[Span], now: float) -> list[Span]:
+        """Report the ``found`` repetitions, whose labels are class numbers, and the rests between."""
+        spans: list[Span] = []
+        for start, end, target, probability in found:
+            label, end = self._labels[target], min(end, now)
+            if end <= self._settled or (probability or 0) <= (self.threshold or 0):
+                continue
+            # A breath between two repetitions is no rest, and a held pose outlasts a waver.
+            if self._previous != (label, self._settled) or start - self._settled > MAX_GAP:
+                spans += self._release_pose() + self._rest_until(start)
+            span = Span(self._settled, end, label, probability)
+            self._settled, self._previous = end, (label, end)
+            if self._detector and self._detector.held[target]:
+                self._pose = join([self._pose, span])[0] if self._pose else span
+            else:
+                spans.append(span)
         return spans
 
-    def _candidates(self, opinions: list[Opinion], rate: float, now: float) -> list[Candidate]:
-        candidates, insertion = [], self._priors.insertion(rate)
-        for first, last, target, probability, strength in opinions:
-            end = min(last + 1 / self._clock.rate, now)
-            penalty = 0 if self._given else self._priors.penalty(target, (end - first) * rate)
-            gain = (end - first) * (strength - self.strictness - penalty) - insertion
-            if gain > 0 and probability > (self.threshold or 0):
-                due = first + self._priors.frames[target] / rate * (not self._given)
-                candidates.append(Candidate(first, end, gain, target, float(probability), due))
-        return candidates
-
-    def _leader(self) -> int:
-        # Quicker actions have a lower insertion penalty, which must not decide between the rates.
-        costs = [self._priors.insertion(rate) for rate in self._rates]
-        totals = [
-            decoder.total(cost - min(costs))
-            for decoder, cost in zip(self._decoders, costs, strict=True)
-        ]
-        totals[0] *= _RATE_DOUBT
-        return totals.index(max(totals))
-
-    def _continues(self, candidate: Candidate) -> bool:
-        pose, label = self._pose, self._labels[candidate.target]
-        return pose is not None and pose.label == label and candidate.start < pose.end + MAX_GAP
-
-    def _settle(self, candidate: Candidate) -> list[Span]:
-        start, end, _, target, probability, _ = candidate
-        if self._pose and self._continues(candidate):
-            self._settled = max(self._settled, end)
-            self._pose = join(
-                [self._pose, Span(start, self._settled, self._pose.label, probability)]
-            )[0]
-            return []
-        if (start + end) / 2 < self._settled:  # Another decoder has reported it.
-            return []
-        # A breath between two repetitions is no rest.
-        if self._previous == (target, self._settled) and start - self._settled < MAX_GAP:
-            start = self._settled
-        spans, self._previous = self._let_go() + self._rest_until(start), (target, end)
-        self._pose = Span(self._settled, end, self._labels[target], probability)
-        self._settled = end
-        return spans if self._priors.held[target] else spans + self._let_go()
-
-    def _let_go(self) -> list[Span]:
+    def _release_pose(self) -> list[Span]:
         pose, self._pose = self._pose, None
         return [pose] if pose else []
 

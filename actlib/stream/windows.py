@@ -1,115 +1,257 @@
-"""Cut a stream into windows, keeping only the frames that they need."""
+"""Detect with any classifier of clips, by sliding windows (chapter "Finding and counting actions").
+
+The constants were chosen by leaving out each odd subject in turn, on joined depth clips of
+UTD-MHAD and on the takes of UTKinect, together with the synthetic actor, whose clean clips give a
+threshold that few windows reach.
+"""
 
 import math
-from bisect import bisect_left
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 
-#: Frames that come faster than this are thinned, which bounds the time and memory.
-MAX_FPS = 64
-#: A window holds no stretch of more seconds than this in which nobody is seen.
-MAX_GAP = 0.6
-#: The most windows for each second of input, apart from a few long ones for a slow person.
-WINDOWS_A_SECOND = 10
-#: Within that limit, a window moves on by this share of its length.
-HOP = 1 / 6
+from actlib.base import ClipClassifier
+from actlib.base.steps import check_arrays
+from actlib.errors import InputError
+from actlib.motion import depth_motion, skeleton_motion
+from actlib.prepare.depth import check_segmented
+from actlib.prepare.room import keep_person
+from actlib.skeleton.named_layouts import get_layout
+from actlib.stream.decoding import schedule
+from actlib.stream.frames import Refusals, concatenate
+from actlib.stream.spans import NO_ACTION, Span
+
 MIN_FRAMES = 4
-# Times are sums of 1 / fps, so they are compared with this much slack, in seconds.
-_SLACK = 1e-4
+#: The window lengths, in seconds, of a model that does not record its clips' durations.
+DEFAULT_LENGTHS = (0.8, 1.2, 1.8, 2.7, 4.0)
+#: The least motion of a window, unless it shows a held pose.
+STILLNESS = 0.02
+#: A window moves on by this share of its length, or by more to keep to so many windows a second.
+HOP, WINDOWS_A_SECOND = 1 / 6, 10
+#: Neighbours may share this much of each one's length, since windows lie on a coarse grid.
+OVERLAP = 0.05
+#: The bar lies this many logits under ``threshold_``, since a window seldom fits an action's ends.
+MARGIN = 2.5
+#: The logits for each unit of strength, which is the scale of ``strictness``.
+LOGITS = 10.0
+#: κ, the weight of the squared log ratio of a window's length to its class's usual one.
+DURATION_WEIGHT = 0.1
+#: η, the cost of one more span, as a share of the typical action's duration.
+INSERTION_PENALTY = 0.13
+
+_SHORTEST, _LONGEST = 0.4, 60.0
+_HELD_MOTION = 0.012
+_MOTION_FRAMES = 12
 
 
-def find_hop(lengths: Sequence[float], effort: float) -> float:
-    """Give the hop at which ``lengths`` stay within ``effort`` times the limit on windows."""
-    return max(HOP, sum(1 / length for length in lengths) / (effort * WINDOWS_A_SECOND))
+class _Candidate(NamedTuple):
+    span: Span
+    gain: float
+    core: tuple[float, float]  # the time that no neighbour's core may share
+    due: float  # by then an action of the usual length would have ended
 
 
-class Window(NamedTuple):
-    """The frames at some ``times``: one array for depth or a skeleton, and two for both."""
+class WindowDetector:
+    """Finds the repetitions in one recording, by labelling windows of several lengths.
 
-    times: list[float]
-    parts: list[np.ndarray]
+    A window with the familiarity f has the strength s = 1 + (β (f − θ) + m) / 10. The classifier's
+    ``threshold_`` θ and ``sharpness_`` β both come from held-out training clips, so s does not
+    depend on the unit or the origin of its scores. A window of ℓ seconds, whose class usually lasts
+    d seconds, gains ℓ (s − s₀ − κ ln²(ℓ / d)) − η. :func:`~actlib.stream.decoding.schedule` picks
+    the windows that gain most in total.
 
-
-class Windows:
-    """Sliding windows of several ``lengths``, in seconds, over the frames that are added.
+    Parameters
+    ----------
+    classifier : a fitted ClipClassifier
+    fps : float
+        The frame rate of its training clips.
+    strictness : float
+        s₀.
+    stillness : float or None
+        The least motion of a window. By default a held pose needs none.
+    lengths : sequence of float, or None
+        The windows' seconds, from the shortest. They replace the training clips' durations.
 
     Attributes
     ----------
-    lengths : sequence of float
-        From the shortest.
+    lengths : list of float
+        Those in use.
+    held : array of bool, of shape (classes,)
+        Whether the class is a held pose.
+    refusals : Refusals
     """
 
-    def __init__(self, lengths: Sequence[float]) -> None:
-        self._times: list[float] = []
-        self._frames: list[list[np.ndarray]] = []
-        self._cuts: list[tuple[int, int]] = []
-        self._first = 0  # of the frames since the person last came into view
-        self.plan(lengths)
+    def __init__(
+        self,
+        classifier: ClipClassifier,
+        fps: float,
+        strictness: float,
+        stillness: float | None,
+        lengths: Sequence[float] | None,
+    ) -> None:
+        self._classifier, self._features = classifier, classifier.features_
+        self._strictness, self.refusals = strictness, Refusals()
+        self._actions = classifier.classes_.astype(str) != NO_ACTION
+        members = [classifier.targets_ == target for target in range(len(self._actions))]
 
-    def __len__(self) -> int:
-        """The number of windows that wait to be taken."""
-        return len(self._cuts)
+        self.held, state = np.zeros(len(members), bool), classifier.state()
+        # Depth motion maps show nothing of a held pose.
+        if "motions_" in state and classifier.kind == "skeleton":
+            check_arrays(state, {}, motions_=("f8", len(classifier.targets_)))
+            low = np.array([np.quantile(state["motions_"][rows], 0.1) for rows in members])
+            self.held = self._actions & (low < _HELD_MOTION)
+        self._least = (
+            STILLNESS * ~self.held if stillness is None else np.full(len(members), stillness)
+        )
 
-    def plan(self, lengths: Sequence[float], hop: float = HOP) -> None:
-        """Use these ``lengths`` from now on, and move each window by ``hop`` times its length."""
-        self.lengths, self._hops = lengths, [hop * length for length in lengths]
-        self._due = [-math.inf] * len(lengths)
+        self._usual: np.ndarray | None = None
+        self.lengths = list(lengths or DEFAULT_LENGTHS)
+        typical = np.median(self.lengths)
+        if not lengths and len(classifier.durations_) == len(classifier.targets_):
+            frames = np.array([np.median(classifier.durations_[rows]) for rows in members])
+            self._usual = (frames / fps).clip(_SHORTEST, _LONGEST)
+            typical = np.median(self._usual[self._actions])
+            self.lengths = _cover(self._usual[self._actions])
+        self._insertion = INSERTION_PENALTY * typical
+        self._hop = max(HOP, sum(1 / length for length in self.lengths) / WINDOWS_A_SECOND)
 
-    def add(self, parts: list[np.ndarray] | None, now: float) -> None:
-        """Add the ``parts`` of the frame at the time ``now``, or None if nobody is seen."""
-        since = now - self._times[-1] if len(self._times) > self._first else math.inf
-        if MAX_GAP < since < math.inf:
-            self.close()
-        if parts is None or since < 1 / MAX_FPS:
-            return
-        self._times.append(now)
-        self._frames.append(parts)
-        if now >= min(self._due):
-            for i, (length, hop) in enumerate(zip(self.lengths, self._hops, strict=True)):
-                if now >= self._due[i]:
-                    late = now - self._due[i]
-                    self._due[i] = now + hop - (late if late < hop else _SLACK)
-                    self._cut(length)
+        self._times, self._decided_until = np.empty(0), -math.inf
+        self._parts: list[np.ndarray] = []
+        self._candidates: list[_Candidate] = []
+
+    @property
+    def open_since(self) -> float:
+        """Nothing that is still to be reported starts before this time."""
+        return min([math.inf, *self._times[:1].tolist(), *(x.span.start for x in self._candidates)])
+
+    @property
+    def current(self) -> int | None:
+        """The class of the last repetition that is not yet final, if there is one."""
+        path = self._path()
+        return path[-1].span.label if path else None
+
+    def extend(self, times: np.ndarray, parts: list[np.ndarray]) -> None:
+        """Add the frames at these ``times``. The ``parts`` are one array, or two for fusion."""
+        known = len(self._times)
+        if known:
+            parts = [concatenate([old, new]) for old, new in zip(self._parts, parts, strict=True)]
+        self._times, self._parts = np.append(self._times, times), parts
+        # A window ends on the first frame after each multiple of its hop.
+        self._score(
+            [
+                (length, last)
+                for length in self.lengths
+                for last in np.flatnonzero(np.diff(self._times // (self._hop * length))) + 1
+                if last >= known
+            ]
+        )
+        kept = self._times > self._times[-1] - self.lengths[-1]
+        self._times, self._parts = self._times[kept], [part[kept] for part in parts]
 
     def close(self) -> None:
-        """Cut a last window of each length, since the person has left or the recording is over."""
-        for length in self.lengths if len(self._times) > self._first else ():
-            self._cut(length)
-        self._first = len(self._times)
+        """Try a last window of each length, since the person has left or the recording is over."""
+        if len(self._times):
+            self._score([(length, len(self._times) - 1) for length in self.lengths])
+        self._times, self._parts = np.empty(0), []
 
-    def take(self) -> list[Window]:
-        """Hand over the waiting windows, and forget the frames that no later one needs."""
-        cuts, self._cuts = dict.fromkeys(self._cuts), []
-        windows = []
-        if cuts:
-            base = min(first for first, _ in cuts)
-            clips = [_stack(frames) for frames in zip(*self._frames[base:], strict=True)]
-            for first, stop in cuts:
-                parts = [clip[first - base : stop - base] for clip in clips]
-                windows.append(Window(self._times[first:stop], parts))
-        if self._times:
-            old = self._reach(self.lengths[-1])
-            del self._times[:old], self._frames[:old]
-            self._first = 0
-        return windows
+    def decide(self, until: float) -> list[Span]:
+        """Give the repetitions that are final by the time ``until``, labelled by class index."""
+        final = list(takewhile(lambda x: x.due <= until, self._path()))
+        if final:
+            self._decided_until = final[-1].core[1]
+            self._candidates = [x for x in self._candidates if x.core[0] >= self._decided_until]
+        return [x.span for x in final]
 
-    def _reach(self, length: float) -> int:
-        return bisect_left(self._times, self._times[-1] - length + _SLACK, lo=self._first)
+    def _path(self) -> list[_Candidate]:
+        rivals = self._candidates
+        return [rivals[row] for row in schedule([x.core for x in rivals], [x.gain for x in rivals])]
 
-    def _cut(self, length: float) -> None:
-        first = self._reach(length)
-        if len(self._times) - first >= MIN_FRAMES:
-            self._cuts.append((first, len(self._times)))
+    def _score(self, windows: list[tuple[float, Any]]) -> None:
+        """Make candidates of ``windows``, each given by its length and its last frame."""
+        times = self._times
+        cuts = {(times.searchsorted(times[i] - length, "right"), i + 1) for length, i in windows}
+        slices = [slice(first, stop) for first, stop in sorted(cuts) if stop - first >= MIN_FRAMES]
+        for span, familiarity in self._label(slices):
+            self._propose(span, familiarity)
+
+    def _propose(self, span: Span, familiarity: float) -> None:
+        start, end, target, _ = span
+        # A classifier that could hold out no clip has no threshold.
+        threshold = np.nan_to_num(self._classifier.threshold_, neginf=0)
+        strength = 1 + (self._classifier.sharpness_ * (familiarity - threshold) + MARGIN) / LOGITS
+        length = end - start
+        usual = length if self._usual is None else self._usual[target]
+        penalty = DURATION_WEIGHT * math.log(length / usual) ** 2
+        gain = length * (strength - self._strictness - penalty) - self._insertion
+        core = start + OVERLAP * length, end - OVERLAP * length
+        if gain > 0 and core[0] >= self._decided_until:
+            self._candidates.append(_Candidate(span, gain, core, max(end, start + usual)))
+
+    def _label(self, cuts: list[slice]) -> Iterator[tuple[Span, float]]:
+        """Give the span and the familiarity of each window that shows an action."""
+        measured = [(cut, self._motion(self._parts[0][cut])) for cut in cuts]
+        moving = [(cut, motion) for cut, motion in measured if motion >= self._least.min()]
+        if not moving:
+            return
+        first, *other = self._parts
+        clips = [(first[cut], other[0][cut]) if other else first[cut] for cut, _ in moving]
+        try:
+            described = self._features.describe(clips, skip_unusable=True)
+        except ValueError as error:
+            self.refusals.refuse(getattr(error, "causes", [error])[0], len(clips))
+            return
+        odd = self._features.find_odd(described, self._classifier.normal_)
+        for refusal in described.errors.values():
+            self.refusals.refuse(refusal)
+        # A person may lie down for a while. Only what no movement explains is refused.
+        for cause in odd.values():
+            if isinstance(cause, InputError):
+                self.refusals.refuse(cause, fatal=True)
+        usable = sorted(set(range(len(clips))) - set(odd) - set(described.errors))
+        self.refusals.accept(len(usable))
+        if not usable:
+            return
+        _, probabilities, familiarities, _ = self._classifier.assess(described[usable])
+        for row, chances, familiarity in zip(usable, probabilities, familiarities, strict=True):
+            (cut, motion), target = moving[row], int(chances.argmax())
+            times = self._times[cut].tolist()
+            if "kept" in described.source:
+                times = times[slice(*described["kept"][row])]
+            if self._actions[target] and motion >= self._least[target] and len(times) >= MIN_FRAMES:
+                yield Span(times[0], times[-1], target, float(chances[target])), familiarity
+
+    def _motion(self, clip: np.ndarray) -> float:
+        """Measure a window cheaply, before the features do. It is −∞ if nobody can be made out."""
+        kind, features = self._classifier.kind, self._features
+        try:
+            if kind != "skeleton":
+                return _person_motion(clip, features.depth if kind == "both" else features)
+            layout = getattr(features, "layout", features.data_layout_)
+            return math.inf if layout is None else skeleton_motion(clip, get_layout(layout))
+        except ValueError as error:
+            self.refusals.refuse(error, fatal=kind != "skeleton")
+            return -math.inf
 
 
-def _stack(frames: Sequence[np.ndarray]) -> np.ndarray:
-    """Make a clip. Where people come and go, the absent ones are NaN."""
-    if len({frame.shape for frame in frames}) == 1:
-        return np.array(frames)
-    scenes = [frame.reshape(-1, *frame.shape[-2:]) for frame in frames]
-    clip = np.full((len(scenes), max(map(len, scenes)), *frames[0].shape[-2:]), np.nan)
-    for row, scene in zip(clip, scenes, strict=True):
-        row[: len(scene)] = scene
-    return clip
+def _cover(durations: np.ndarray) -> list[float]:
+    """List window lengths, √2 apart, from a little under to well over these ``durations``."""
+    middle = np.median(durations)
+    ends = np.clip([durations.min() / 1.3, durations.max() * 1.5], _SHORTEST, _LONGEST)
+    first, last = np.rint(2 * np.log2(ends / middle))
+    return (middle * 2 ** (np.arange(first, last + 1) / 2)).tolist()
+
+
+def _person_motion(clip: np.ndarray, features: Any) -> float:
+    """The motion in a few frames of a depth ``clip``, with the room removed as ``features`` do."""
+    clip = clip[:: 1 + len(clip) // _MOTION_FRAMES]
+    room = getattr(features, "depth_range", None), getattr(features, "background", None)
+    if any(setting is not None for setting in room):
+        try:
+            clip = keep_person(clip, *room, tidy=getattr(features, "tidy", True))
+        except ValueError:  # The room is empty.
+            return -math.inf
+    if getattr(features, "check_room", False):
+        check_segmented(clip)
+    return depth_motion(clip)

@@ -307,7 +307,7 @@ def test_no_array_may_change_its_shape_or_type(name, path):
             continue
         wrong = [np.delete(array, 0, axis) for axis in range(array.ndim)] + [array[None]]
         if array.tolist() != [0, 1]:  # a head's own labels may be anything
-            wrong += [array.astype("f2")]
+            wrong += [array.astype("f4" if array.dtype == "f2" else "f2")]
             if array.dtype.kind in "fi":
                 wrong += [array + (np.nan if array.dtype.kind == "f" else 99)]
         for changed in wrong:

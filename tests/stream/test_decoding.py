@@ -3,7 +3,7 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actlib.stream.decoding import Candidate, Decoder, schedule
+from actlib.stream.decoding import schedule
 
 ROWS = st.lists(st.tuples(st.integers(0, 12), st.integers(1, 5), st.integers(-3, 9)), max_size=8)
 
@@ -20,11 +20,3 @@ def test_the_schedule_is_the_best_of_all_subsets(rows):
     best = max(sum(gains[i] for i in x) for x in subsets if apart([intervals[i] for i in x]))
     chosen = schedule(intervals, gains)
     assert sum(gains[i] for i in chosen) == best and apart([intervals[i] for i in chosen])
-
-
-def test_a_later_window_wins_only_until_the_earlier_is_decided():
-    part, whole = Candidate(0, 1, 1), Candidate(0, 2, 3)
-    patient, hasty = Decoder(), Decoder()
-    assert patient.decide([part], until=0.5) == [] and patient.decide([whole], until=2) == [whole]
-    assert hasty.decide([part], until=1) == [part] and hasty.decide([whole], until=2) == []
-    assert (patient.total(), hasty.total()) == (3, 1) and not patient.candidates + hasty.candidates

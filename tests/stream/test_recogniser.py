@@ -113,7 +113,6 @@ def test_a_held_pose_is_one_span_however_long():
 
 
 def test_finds_depth_actions_in_a_room(depth_classifier, monkeypatch):
-    monkeypatch.setattr("actlib.stream.scoring._WINDOW_PIXELS", 10**5)
 
     def in_room(*which):
         clip = depth_clip(*which, size=SIZE)

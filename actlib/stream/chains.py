@@ -1,0 +1,202 @@
+"""Detection for skeletons: phase scores, decoded by a hidden Markov model with a fixed lag."""
+
+import math
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.special import softmax
+
+from actlib.base import Descriptors
+from actlib.errors import InputError
+from actlib.hmm import REST, make_chains, viterbi
+from actlib.prepare.bodies import REMEDIES, find_scene, mend
+from actlib.prepare.checks import check_coordinates, stack, survey
+from actlib.skeleton.bouts import bout_gains
+from actlib.skeleton.named_layouts import get_layout
+from actlib.skeleton.parts import divide
+from actlib.skeleton.phases import OFFSETS, PhaseScorer
+from actlib.skeleton.simulation import PHASES
+from actlib.stream.frames import Refusals, concatenate
+from actlib.stream.spans import NO_ACTION, Span
+
+# These were chosen together with the constants of actlib.skeleton.phases. Frames are the scorer's.
+#: The score at which a frame of an action breaks even with rest.
+BAR = 0.35
+#: The cost of a repetition, for each frame of its class's usual length.
+ENTRY = 0.06
+#: The costs of starting a bout, of a frame's pause within it, and of skipping a phase.
+BOUT, PAUSE, SKIP = 1.3, 0.03, 0.2
+#: The inverse temperature that turns a span's mean scores into its probability.
+INVERSE_TEMPERATURE, REST_SCORE = 8, 0.35
+#: The frames over which a bout is measured, and after which a frame's state is final.
+MEMORY = 200
+#: The seconds of earlier frames that are prepared again with new ones.
+CONTEXT = 3.0
+# The deviation, in frames, of the filter that comes before resampling.
+_SMOOTHING = 0.6
+
+_scorers: WeakKeyDictionary[Descriptors, dict[float, PhaseScorer]] = WeakKeyDictionary()
+
+
+def learn_phases(classifier: Any, fps: float) -> PhaseScorer:
+    """Train a fitted ``classifier``'s phase scorer, once for each ``fps`` of its training clips."""
+    trained, fps = _scorers.setdefault(classifier.repetitions_, {}), float(f"{fps:.2g}")
+    if fps not in trained:
+        trained[fps] = PhaseScorer(
+            classifier.repetitions_,
+            fps,
+            divide(get_layout(classifier.features_.layout)),
+            np.array([label != NO_ACTION for label in classifier.classes_.tolist()]),
+            classifier.twins_ if getattr(classifier, "lean_", None) is not None else None,
+            getattr(classifier, "restored_", ()),
+        )
+    return trained[fps]
+
+
+class ChainDetector:
+    """Finds the repetitions in one recording, for a ``classifier`` that keeps ``repetitions_``.
+
+    ``fps`` is the training clips' rate. Its methods are those of
+    :class:`~actlib.stream.windows.WindowDetector`.
+    """
+
+    def __init__(self, classifier: Any, fps: float, strictness: float) -> None:
+        self.classifier, self.features = classifier, classifier.features_
+        self.scorer, self.bar = learn_phases(classifier, fps), BAR * strictness**2
+        self.held, self.refusals = self.scorer.held, Refusals()
+        self.lengths: list[float] = []
+        actions = [label != NO_ACTION for label in classifier.classes_.tolist()]
+        lengths = self.scorer.lengths
+        entry = np.where(actions, ENTRY * lengths, np.inf)
+        self._chains = make_chains(entry, PHASES, BOUT, PAUSE, SKIP)
+        self._found: list[Span] = []
+        self._forget()
+
+    @property
+    def open_since(self) -> float:
+        undecided = self._time(min([self._decided, *self._begun])) if len(self._times) else math.inf
+        return min([undecided, *(span.start for span in self._found)])
+
+    def extend(self, times: np.ndarray, parts: list[np.ndarray]) -> None:
+        if len(self._times):
+            old = np.searchsorted(self._times, self._times[-1] - CONTEXT)
+            self._clip = concatenate([self._clip[old:], parts[-1]])
+            self._times = np.concatenate([self._times[old:], times])
+        else:
+            self._clip, self._times, self._origin = parts[-1], times, times[0]
+        self._score(max(OFFSETS))
+
+    def close(self) -> None:
+        if len(self._times):
+            self._score(0)
+            self._decode(math.inf)
+            self._forget()
+
+    def decide(self, until: float) -> list[Span]:
+        self._decode(until)
+        found, self._found = self._found, []
+        return found
+
+    def _forget(self) -> None:
+        self._times, self._origin = np.empty(0), 0.0
+        # Frames are numbered at the scorer's rate. These arrays hold those before `_scored`.
+        self._scored = self._decided = 0
+        self._scores = self._gains = np.empty((0, len(self.held), PHASES))
+        self._poses = np.empty((0, 0))
+        self._state = REST
+        self._begun: list[int] = []
+        self.current: int | None = None
+
+    def _time(self, frame: Any) -> Any:
+        return self._origin + frame / self.scorer.rate
+
+    def _score(self, ahead: int) -> None:
+        """Score the new frames that have so many frames ``ahead`` of them."""
+        first, last = np.ceil((self._times[[0, -1]] - self._origin) * self.scorer.rate).astype(int)
+        stop, first = last + 1 - ahead, min(first, self._scored)
+        if stop <= self._scored:
+            return
+        count, seconds = stop - self._scored, math.ceil((stop - self._scored) / 3)
+        try:
+            paths, seen, removed = self._prepare(self._time(np.arange(first, last + 1)))
+        except ValueError as error:
+            self.refusals.refuse(error, seconds, isinstance(error, _Misfit))
+            scores = np.zeros((count, *self._scores.shape[1:]))
+            poses = np.zeros((count, self.scorer.pose_size))
+        else:
+            self.refusals.accept(seconds)
+            rows = slice(self._scored - first, stop - first)
+            scores, poses = self.scorer.score(paths, seen, removed, rows)
+        recent = max(MEMORY, count)
+        kept = max(recent, stop - self._decided)
+        self._scores = np.concatenate([self._scores, scores])[-kept:]
+        self._gains = np.concatenate([self._gains, scores])[-kept:]
+        self._poses = np.concatenate([self._poses.reshape(-1, poses.shape[1]), poses])[-recent:]
+        latest = self._scores[-recent:]
+        self._gains[-recent:] = latest + bout_gains(self._poses, latest) - self.bar
+        self._scored = stop
+
+    def _prepare(self, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+        """The paths at the times of a ``grid``, the markers that are seen, and what was removed."""
+        layout, count = get_layout(self.features.layout), self.scorer.people
+        remedies = set(getattr(self.features, "remedies", REMEDIES)) - {"loop", "idle"}
+        people = mend(self._clip, layout, remedies)
+        surveyed = stack([survey(people, layout)])
+        try:
+            check_coordinates(surveyed["coordinates"], self.classifier.coordinates_)
+            for cause in self.features.find_odd(surveyed, self.classifier.normal_).values():
+                if isinstance(cause, InputError):
+                    raise cause
+        except InputError as error:
+            raise _Misfit(*error.args) from None
+        scene = find_scene(people[:count], layout, remedies)
+        times = self._times[scene.kept]
+        rate = len(times) / (times[-1] - times[0] + 1 / self.scorer.rate)
+        smooth = gaussian_filter1d(
+            scene.paths(), _SMOOTHING * rate / self.scorer.rate, axis=1, mode="nearest"
+        )
+        places = np.interp(grid, times, np.arange(len(times)))
+        before, after = smooth[:, places.astype(int)], smooth[:, np.ceil(places).astype(int)]
+        paths = np.zeros((len(grid), count, *smooth.shape[2:]))
+        paths[:, : len(smooth)] = (
+            before + (places % 1)[:, None, None] * (after - before)
+        ).swapaxes(0, 1)
+        seen = np.zeros(paths.shape[1:3], bool)
+        seen[: len(smooth)] = [person.anatomy.markers for person in people[:count]]
+        return paths, seen, scene.removed()
+
+    def _decode(self, until: float) -> None:
+        """Find the best path through the open frames, and keep as much of it as is final."""
+        count, ended = self._scored - self._decided, until == math.inf
+        if not count:
+            return
+        path = viterbi(self._chains, self._gains[-count:], self._state, ended)
+        self.current = None if path[-1] == REST else int(self._chains.classes[path[-1]])
+        states = np.r_[self._state, path, REST]
+        is_first, is_last = (np.isin(states, self._chains.phases[:, k]) for k in (0, -1))
+        starts = np.flatnonzero(is_first[1:] & ~is_first[:-1])
+        ends = np.flatnonzero(is_last[:-1] & ~is_last[1:])
+
+        due = min((until - self._time(self._decided)) * self.scorer.rate, count - 1 + ended)
+        final = count if ended else int(max(0, due - MEMORY, *ends[ends <= due]))
+        # A repetition may have begun among the frames that are final already.
+        begun = [*self._begun, *(self._decided + starts[starts < final])]
+        for end in ends[ends <= final]:
+            self._report(begun.pop(0), self._decided + end, self._chains.classes[states[end]])
+        self._begun, self._decided, self._state = begun, self._decided + final, states[final]
+        if final in ends:  # The repetition is reported, so it cannot go on.
+            self._state = self._chains.pauses[self._chains.classes[self._state]]
+
+    def _report(self, first: int, stop: int, target: int) -> None:
+        oldest = self._scored - len(self._scores)
+        scores = self._scores[max(first - oldest, 0) : max(stop - oldest, 1)]
+        means = np.r_[scores.max(axis=2).mean(axis=0), REST_SCORE]
+        probability = float(softmax(INVERSE_TEMPERATURE * means)[target])
+        start, end = float(self._time(first)), float(self._time(stop))
+        self._found.append(Span(start, end, int(target), probability))
+
+
+class _Misfit(InputError):
+    """Frames that no movement explains, such as those of another layout."""
