@@ -33,7 +33,7 @@ def row(classifier: ClipClassifier, large: bool = False) -> list[str]:
     recogniser = StreamRecogniser(classifier, CAMERA_FPS)
     times = [timed(partial(recogniser.feed, frame)).seconds for frame in frames]
     # The work is greatest once the longest window has filled.
-    steady = times[pick(int(max(recogniser.windows) * CAMERA_FPS), 0) :]
+    steady = times[pick(int(max(recogniser.windows, default=3) * CAMERA_FPS), 0) :]
     rate = len(steady) / sum(steady)
     return [
         f"{rate:.0f} frames/s",

@@ -117,7 +117,7 @@ def interpolate(points: np.ndarray, lost: np.ndarray, j: int, anchor: int) -> No
 
 @compiled()
 def lag_differences(series: np.ndarray, differences: np.ndarray) -> None:
-    """For each lag, the mean squared distance between rows of a ``series`` that are so far apart."""
+    """For each lag, the mean squared distance between rows of a ``series`` so far apart."""
     for lag in range(len(differences)):
         total = 0.0
         for t in range(len(series) - lag):

@@ -11,6 +11,8 @@ REGULARITY = (0.55, 0.8)
 CERTAIN = 0.7
 #: What a frame of a bout gains, whatever its phase.
 BONUS = 0.1
+#: In a bout of a shorter period than this, in frames, each frame counts for more.
+QUICK = 30
 #: The principal components of the movement that are kept.
 COMPONENTS = 3
 # The frames over which drift is removed, a class's level is averaged, and regularity is at least.
@@ -19,13 +21,12 @@ _DRIFT_FRAMES, _LEVEL_FRAMES, _REGULARITY_FRAMES = 75, 90, 30
 _JITTER = 0.01
 
 
-def find_regularity(series: np.ndarray) -> np.ndarray:
+def find_regularity(series: np.ndarray, period: int) -> np.ndarray:
     """Tell for each frame of a centred (frames, values) ``series`` how well it repeats.
 
-    That is 1 − Σ ‖x_t − x_{t±p}‖² / Σ (‖x_t‖² + ‖x_{t±p}‖²), summed over the neighbouring frames, for
-    the period p and the better of the two signs. It is 1 for exact repetitions and 0 for none.
+    That is 1 − Σ ‖x_t − x_{t±p}‖² / Σ (‖x_t‖² + ‖x_{t±p}‖²), over the neighbouring frames, for the
+    ``period`` p and the better of the two signs. It is 1 for exact repetitions and 0 for none.
     """
-    period, _ = find_cycle(series)
     regularity = np.zeros(len(series))
     if period < len(series):
         later, earlier = series[period:], series[:-period]
@@ -56,7 +57,8 @@ def bout_gains(poses: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """
     moves = gaussian_filter1d(poses, 1, axis=0) - uniform_filter1d(poses, _DRIFT_FRAMES, axis=0)
     components = moves @ np.linalg.eigh(moves.T @ moves)[1][:, -COMPONENTS:]
-    weights = np.interp(find_regularity(components), REGULARITY, (0, 1))
+    period, _ = find_cycle(components)
+    weights = np.interp(find_regularity(components, period), REGULARITY, (0, 1))
     if not weights.any():
         return np.zeros_like(scores)
 
@@ -68,5 +70,7 @@ def bout_gains(poses: np.ndarray, scores: np.ndarray) -> np.ndarray:
     levels = uniform_filter1d(scores.max(axis=2), _LEVEL_FRAMES, axis=0)[..., None]
     best = levels.max(axis=1, keepdims=True)
     doubt = (1 - best / CERTAIN).clip(0)
-    gains = doubt * (swings[..., None] * out_and_back + BONUS) + levels - best
+    # A quick repetition has fewer frames in which to pay the same cost.
+    own = (swings[..., None] * out_and_back + BONUS) * max(QUICK / period, 1)
+    gains = doubt * own + levels - best
     return weights[:, None, None] * gains

@@ -131,8 +131,8 @@ def follow_people(
     -------
     dict of arrays
         "paths" (rows, 32, markers, 3) and "seen" (rows, markers) have a row for each member of each
-        group. "people" counts everyone. The rest is of the performer. "kept" is the first frame that
-        was kept and the one after the last. There are also the arrays of
+        group. "people" counts everyone. The rest is of the performer. "kept" is the first frame
+        that was kept and the one after the last. There are also the arrays of
         :meth:`~actlib.prepare.bodies.Scene.removed` and of
         :func:`~actlib.skeleton.repetitions.cut_cycles`.
     """

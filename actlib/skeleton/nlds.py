@@ -16,8 +16,8 @@ from actlib.prepare.checks import check_coordinates
 from actlib.skeleton import grassmann, lds
 from actlib.skeleton.dictionary import learn_dictionary
 from actlib.skeleton.ltbsvm import TangentBundleClassifier
-from actlib.skeleton.nlds_features import NldsFeatures, NldsSettings
 from actlib.skeleton.named_layouts import get_layout
+from actlib.skeleton.nlds_features import NldsFeatures, NldsSettings
 from actlib.skeleton.parts import divide
 from actlib.skeleton.repetitions import check_repetitions, keep_repetitions
 from actlib.skeleton.sparse import SparseCodingClassifier

@@ -58,11 +58,8 @@ def describe_frames(paths: np.ndarray, inner: Sequence[int], across: np.ndarray)
     bones /= (norms(bones) + 1e-6)[..., None]
     vectors = np.concatenate([bones[:, :, None], moves], axis=2)
     # The paths face the front on the whole, which decides where the sides hide each other.
-    sideways = uniform_filter1d(across @ paths, USUAL_FRAMES // 2, axis=0, mode="nearest") + (
-        0.05,
-        0,
-        0,
-    )
+    sideways = uniform_filter1d(across @ paths, USUAL_FRAMES // 2, axis=0, mode="nearest")
+    sideways[..., 0] += 0.05
     turns = heading(sideways).astype(paths.dtype)
     return (vectors.reshape(*paths.shape[:2], -1, 3) @ turns).reshape(vectors.shape)
 
@@ -171,7 +168,7 @@ class PhaseScorer:
         return np.exp(exponents, out=exponents)
 
     def _gather(self, pieces: Iterable[tuple[Example, np.ndarray]]) -> list[np.ndarray]:
-        """The features, the seen markers and the (classes, K) targets of the frames to learn from."""
+        """The features, the seen markers and the (classes, K) targets of the chosen frames."""
         paths, seen, classes, phases, frames = [], [], [], [], 0
         for piece, targets in pieces:
             paths.append(_with_axes(piece.paths, piece.axes))
@@ -217,7 +214,7 @@ class PhaseScorer:
 
 
 def _across(body: Body) -> np.ndarray:
-    """The weights of the markers that lead from the left limbs to the right ones. A hand has none."""
+    """The markers' weights that lead from the left limbs to the right ones. A hand has none."""
     sides = np.array([("right" in name) - ("left" in name) for name in body.names], np.float32)
     return sides * (sides[list(body.inner)] == 0) * bool(body.arms)
 

@@ -19,9 +19,9 @@ from actlib.skeleton.views import FRAMES, to_standard_length
 
 #: How many cycles of a clip are kept, and how many repetitions in all.
 CYCLES, MOST_REPETITIONS = 3, 1000
-#: A clip is plainly a set if its aperiodicity is under a tenth of its number of cycles, within these
-#: limits, since many cycles seldom agree by chance. That parts the sets of RepCount's training
-#: videos and of Weizmann from one wave, or one round of applause, of UTKinect's odd subjects.
+#: A clip is plainly a set if its aperiodicity is under a tenth of its number of cycles, within
+#: these limits, since many cycles seldom agree by chance. That parts the sets of RepCount's
+#: training videos and of Weizmann from one wave of the hands by UTKinect's odd subjects.
 APERIODICITY = (0.25, 0.75)
 
 
@@ -34,7 +34,7 @@ def cut_cycles(groups: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
     -------
     dict of arrays
         "cycles" (rows, 3, 32, markers, 3) are from the middle of the clip, and start in the pose
-        that is most like its first. "period" is in frames. "is_set" says whether it plainly repeats.
+        that is most like its first. "period" is in frames. "is_set" marks a plain set.
     """
     poses = uniform_filter1d(groups[0][0], 5, axis=0, mode="nearest")
     poses[:, 1:] -= poses[:, :1]

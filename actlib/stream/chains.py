@@ -28,8 +28,10 @@ BAR = 0.35
 ENTRY = 0.06
 #: The costs of starting a bout, of a frame's pause within it, and of skipping a phase.
 BOUT, PAUSE, SKIP = 1.3, 0.03, 0.2
+#: A repetition's phases must on average peak this share of the bar above it.
+COMPLETE = 0.45
 #: The inverse temperature that turns a span's mean scores into its probability.
-INVERSE_TEMPERATURE, REST_SCORE = 8, 0.35
+INVERSE_TEMPERATURE = 8
 #: The frames over which a bout is measured, and after which a frame's state is final.
 MEMORY = 200
 #: The seconds of earlier frames that are prepared again with new ones.
@@ -61,6 +63,9 @@ class ChainDetector:
     ``fps`` is the training clips' rate. Its methods are those of
     :class:`~actlib.stream.windows.WindowDetector`.
     """
+
+    _clip: np.ndarray
+    _times: np.ndarray
 
     def __init__(self, classifier: Any, fps: float, strictness: float) -> None:
         self.classifier, self.features = classifier, classifier.features_
@@ -190,9 +195,11 @@ class ChainDetector:
             self._state = self._chains.pauses[self._chains.classes[self._state]]
 
     def _report(self, first: int, stop: int, target: int) -> None:
-        oldest = self._scored - len(self._scores)
-        scores = self._scores[max(first - oldest, 0) : max(stop - oldest, 1)]
-        means = np.r_[scores.max(axis=2).mean(axis=0), REST_SCORE]
+        rows = np.arange(first, stop).clip(self._scored - len(self._scores)) - self._scored
+        # Half of an action can pay for a rush through the other half, but shows only some phases.
+        if self._gains[rows, target].max(axis=0).mean() < COMPLETE * self.bar:
+            return
+        means = np.r_[self._scores[rows].max(axis=2).mean(axis=0), BAR]
         probability = float(softmax(INVERSE_TEMPERATURE * means)[target])
         start, end = float(self._time(first)), float(self._time(stop))
         self._found.append(Span(start, end, int(target), probability))

@@ -21,7 +21,7 @@ MAX_GAP = 0.6
 #: Frames that come faster than this are thinned, which bounds the time and memory.
 MAX_FPS = 64
 # The seconds of input from one batch to the next: live, and for a whole recording of skeletons.
-_LIVE_BATCH, _WHOLE_BATCH = 0.13, 10.0
+_LIVE_BATCH, _WHOLE_BATCH = 0.15, 15.0
 # A whole recording is decided this many seconds behind.
 _WHOLE_WAIT = 20.0
 # The frame rate is measured over this many steps.
@@ -114,8 +114,8 @@ class StreamRecogniser:
         self._steps: list[float] = []
         self._now: float | None = None
         self._pose: Span | None = None
-        self._seen_at, self._previous = -math.inf, None
-        self._rate, self._settled, self._batch_at = self.fps, 0.0, 0.0
+        self._previous: tuple[Any, float] | None = None
+        self._rate, self._settled, self._batch_at, self._seen_at = self.fps, 0.0, 0.0, -math.inf
         known = getattr(self.classifier, "fps_", None)
         self._detector = self._make_detector(known) if known else None
 
@@ -204,8 +204,8 @@ class StreamRecogniser:
         spans = self._settle(detector.decide(now - wait), now)
         quiet = min(now - MAX_GAP, detector.open_since)
         if self._pose and now - wait > self._pose.end + MAX_GAP:
-            if detector.current is None or self.current != self._pose.label:
-                spans += self._release_pose()
+            still_held = detector.current is not None and self.current == self._pose.label
+            spans += [] if still_held else self._release_pose()
         if not self._pose and quiet > self._settled + 1:
             spans += self._rest_until(quiet)
         return spans
@@ -227,7 +227,7 @@ class StreamRecogniser:
         return now
 
     def _pass_on(self) -> ChainDetector | WindowDetector:
-        """Give the detector the waiting frames in which somebody is seen, and say where they leave."""
+        """Give the detector the waiting frames that show somebody, and say where they leave."""
         detector = self._detector = self._detector or self._make_detector(self._rate)
         if self._frames:
             clips, seen = self._check.stack(self._frames)
@@ -242,7 +242,7 @@ class StreamRecogniser:
         return detector
 
     def _settle(self, found: list[Span], now: float) -> list[Span]:
-        """Report the ``found`` repetitions, whose labels are class numbers, and the rests between."""
+        """Report the ``found`` repetitions, labelled by class number, and the rests between."""
         spans: list[Span] = []
         for start, end, target, probability in found:
             label, end = self._labels[target], min(end, now)

@@ -112,7 +112,7 @@ def test_a_held_pose_is_one_span_however_long():
         assert actions_in(spans)[0][:2] == pytest.approx((0, 10), abs=0.5)
 
 
-def test_finds_depth_actions_in_a_room(depth_classifier, monkeypatch):
+def test_finds_depth_actions_in_a_room(depth_classifier):
 
     def in_room(*which):
         clip = depth_clip(*which, size=SIZE)
@@ -131,13 +131,13 @@ def test_finds_actions_in_pairs(fitted):
     check(StreamRecogniser(classifier).recognise(frames), frames, middles)
 
 
-@pytest.mark.parametrize("settings", [{}, {"windows": [1, 1.5, 2.2]}], ids=["default", "given"])
-def test_a_model_without_durations_or_motions_works(fitted, settings):
-    classifier = fitted(actlib.SkeletonClassifier())
-    del classifier.motions_
-    classifier.durations_ = np.empty(0, np.int64)
-    frames, middles = recording(skeleton_clip)
-    check(StreamRecogniser(classifier, **settings).recognise(frames), frames, middles)
+def test_given_windows_are_used(classifier):
+    recogniser, (frames, middles) = (
+        StreamRecogniser(classifier, windows=[2.2, 1, 1.5]),
+        recording(skeleton_clip),
+    )
+    assert recogniser.windows == [1, 1.5, 2.2]
+    check(recogniser.recognise(frames), frames, middles)
 
 
 def test_answers_live_from_a_reused_buffer(classifier):
@@ -194,9 +194,10 @@ def test_times_in_another_unit_are_refused(classifier, step):
         StreamRecogniser(classifier).recognise(squats(1), step * np.arange(len(squats(1))))
 
 
-def test_memory_does_not_grow(classifier):
-    recogniser, peaks = StreamRecogniser(classifier, 15, windows=[2]), []
-    for seconds in (1, 10, 50):
+@pytest.mark.parametrize("windows", [None, [2]], ids=["phases", "windows"])
+def test_memory_does_not_grow(classifier, windows):
+    recogniser, peaks = StreamRecogniser(classifier, 15, windows=windows), []
+    for seconds in (20, 20, 60):
         frames = itertools.islice(itertools.cycle(squats(2)[::2].copy()), 15 * seconds)
         tracemalloc.start()
         for frame in frames:
@@ -241,9 +242,10 @@ def test_a_movement_learned_as_no_action_is_not_reported():
     assert [span.label for span in actions_in(spans)] == ["wave left", "kick"]
 
 
-def test_on_an_uncut_take_of_an_unseen_subject(real_data):
+def test_on_uncut_takes_of_an_unseen_subject(real_data):
     data = real_data("utkinect", "skeleton")
     train = data.subset(np.isin(data.subjects, [1, 3, 7, 9]))
     classifier = actlib.SkeletonClassifier(n_jobs=1).fit(train.clips, train.labels, train.subjects)
-    scores = evaluate_takes(classifier, actlib.datasets.utkinect_recordings(5)[:1])
-    assert scores.found >= 7 and scores.false_alarms <= 9
+    scores = evaluate_takes(classifier, actlib.datasets.utkinect_recordings(5))
+    # Most actions are found, and most reports are true. Chance would label a tenth rightly.
+    assert scores.found > max(scores.missed, scores.false_alarms)
