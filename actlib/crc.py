@@ -4,13 +4,13 @@ Chapter "PCA and collaborative representation". Vectors are rows here, so the pa
 ``gram = train @ train.T``, and its Yᵀc is a row of ``cross = test @ train.T``.
 """
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solve
 
+from actlib.base import estimator
 from actlib.base.steps import Head, check_arrays, inner_products
 from actlib.parameters import FLAG, number, one_of
 
@@ -173,7 +173,7 @@ def residuals_from_products(
     return np.sqrt(np.maximum(squared, 0))
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class CRCClassifier(Head):
     """PCA, then L2-regularised collaborative representation, on any feature matrix.
 

@@ -1,12 +1,12 @@
 """Depth and skeleton together (chapter "Depth and skeleton together")."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import Annotated, Any, Self
 
 import numpy as np
 
-from actlib.base import ClipClassifier, ClipTransformer, Descriptors, Jobs, Scores
+from actlib.base import ClipClassifier, ClipTransformer, Descriptors, Jobs, Scores, estimator
 from actlib.base.classifier import Folds
 from actlib.depth.classifier import StacogClassifier
 from actlib.errors import Message
@@ -24,7 +24,7 @@ def _classifier_of(kind: str) -> Rule:
     )
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class _PairFeatures(ClipTransformer):
     kind = "both"
 
@@ -46,8 +46,8 @@ class _PairFeatures(ClipTransformer):
     def find_odd(self, described: Descriptors, normal: np.ndarray | None) -> dict[int, Message]:
         return self.skeleton.find_odd(described, normal)
 
-    def reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.skeleton.reconcile(earlier, array)
+    def _reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.skeleton._reconcile(earlier, array)
 
     def settings(self) -> tuple[tuple[type, dict[str, Any]], ...]:
         return self.depth.settings() + self.skeleton.settings()
@@ -58,7 +58,7 @@ class _PairFeatures(ClipTransformer):
         return twin
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class FusionClassifier(ClipClassifier):
     """The logarithmic opinion pool of a depth classifier and a skeleton classifier.
 
@@ -147,8 +147,8 @@ class FusionClassifier(ClipClassifier):
             del member._subjects
         return self._pool(opinions)
 
-    def sketch(self, described: Descriptors) -> np.ndarray:
-        return self.skeleton_.sketch(described)
+    def _sketch(self, described: Descriptors) -> np.ndarray:
+        return self.skeleton_._sketch(described)
 
     def check_parameters(self) -> None:
         super().check_parameters()

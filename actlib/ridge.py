@@ -2,14 +2,13 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve
 from scipy.linalg.lapack import dpotrf
 
-from actlib.base import Head
+from actlib.base import Head, estimator
 from actlib.base.steps import check_arrays, inner_products
 from actlib.parameters import FLAG, POSITIVE, one_of, whole
 
@@ -139,7 +138,7 @@ def spread_over_classes(
     return np.sort(by_class[np.argsort(turn, kind="stable")[:count]])
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class KernelRidgeClassifier(Head):
     """Kernel ridge regression onto class indicators, on any feature matrix or kernel.
 

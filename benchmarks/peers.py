@@ -14,6 +14,7 @@ from actlib.data.dataset import Dataset
 from actlib.depth.dmm import dmm_sequences
 from actlib.skeleton import grassmann, lds, ntd, sparse, views
 from actlib.skeleton.named_layouts import get_layout
+from actlib.skeleton.preprocess import resample
 from actlib.skeleton.warping import warping_distances
 from benchmarks import nn_fac_peer
 from benchmarks.measure import Cost, Rows, Work, duration, pick, race, verdict
@@ -197,10 +198,10 @@ def utd_halves() -> list[tuple[list[np.ndarray], np.ndarray, np.ndarray]]:
     return [(list(half.clips), half.labels, half.subjects) for half in halves]
 
 
-def marker_series(clips: list[np.ndarray]) -> np.ndarray:
-    """The mended marker paths that our classifier starts from, as (clips, channels, frames)."""
-    paths = actlib.SkeletonFeatures(n_jobs=1).describe(clips)["paths"][:, 0]
-    return paths.reshape(*paths.shape[:2], -1).mT
+def joint_series(clips: list[np.ndarray]) -> np.ndarray:
+    """Plain joints from the root, resampled to 32 frames, as (clips, channels, frames)."""
+    poses = np.array([resample(clip - clip[:, :1], 32) for clip in clips])
+    return poses.reshape(*poses.shape[:2], -1).mT
 
 
 def trainers(threads: int) -> dict[str, Callable[[], Callable]]:
@@ -211,8 +212,8 @@ def trainers(threads: int) -> dict[str, Callable[[], Callable]]:
 
     def theirs() -> Callable:
         rocket = MiniRocketClassifier(random_state=0, n_jobs=threads)
-        rocket.fit(marker_series(clips), labels)
-        return lambda new: rocket.predict(marker_series(new))
+        rocket.fit(joint_series(clips), labels)
+        return lambda new: rocket.predict(joint_series(new))
 
     ours = actlib.SkeletonClassifier(n_jobs=threads)
     return {"actlib": lambda: ours.fit(clips, labels, subjects).predict, "MiniRocket": theirs}

@@ -115,12 +115,23 @@ def interpolate(points: np.ndarray, lost: np.ndarray, j: int, anchor: int) -> No
         before = after
 
 
-@compiled()
-def lag_differences(series: np.ndarray, differences: np.ndarray) -> None:
-    """For each lag, the mean squared distance between rows of a ``series`` so far apart."""
-    for lag in range(len(differences)):
-        total = 0.0
-        for t in range(len(series) - lag):
-            for column in range(series.shape[1]):
-                total += (series[t + lag, column] - series[t, column]) ** 2
-        differences[lag] = total / (len(series) - lag)
+@compiled(fastmath=True)
+def first_dip(series: np.ndarray, slack: float, ratios: np.ndarray) -> tuple[int, float]:
+    """The lag and the ratio a of ``find_cycle``, or (0, 1). ``ratios`` has a place for each lag."""
+    values, width, so_far = series.ravel(), series.shape[1], 1e-12
+    ratios[0] = 0.0
+    for lag in range(1, len(ratios)):
+        later, total = values[lag * width :], 0.0
+        for place in range(len(later)):
+            total += (later[place] - values[place]) ** 2
+        difference = total / (len(series) - lag) + 1e-12
+        so_far += difference
+        ratios[lag] = difference * lag / so_far
+    found, depth, deepest = 0, 1.0, 1.0
+    # Going backwards, the last dip to be taken is the first that is about as deep as any.
+    for lag in range(len(ratios) - 2, 0, -1):
+        if ratios[lag] < min(ratios[lag - 1], 1.0) and ratios[lag] <= ratios[lag + 1]:
+            deepest = min(deepest, ratios[lag])
+            if ratios[lag] <= deepest + slack:
+                found, depth = lag, ratios[lag]
+    return found, depth

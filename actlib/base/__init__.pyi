@@ -6,4 +6,5 @@ from .descriptors import Descriptors as Descriptors
 from .steps import Head as Head
 from .steps import Jobs as Jobs
 from .steps import Step as Step
+from .steps import estimator as estimator
 from .transformer import ClipTransformer as ClipTransformer

@@ -105,7 +105,7 @@ class ClipClassifier(ClassifierMixin, Step):
     fps_ : float, optional
         The training clips' median frame rate, where it is known. ``durations_`` are at this rate.
     data_layout_ : str, Layout or None
-        The layout that the training clips came with. It replaces the default ``layout``.
+        The layout that the training clips came with. It serves where ``layout`` is None.
     """
 
     #: "depth", "skeleton" or "both".
@@ -142,7 +142,7 @@ class ClipClassifier(ClassifierMixin, Step):
             np.full((len(targets), targets.max() + 1), -np.inf), np.full(len(targets), -np.inf)
         )
         for kept, held_out in folds:
-            twin = self.stand_in()
+            twin = self._stand_in()
             twin.data_layout_ = self.data_layout_
             twin.classes_, twin.targets_ = np.unique(targets[kept], return_inverse=True)
             if len(twin.classes_) > 1:
@@ -152,11 +152,11 @@ class ClipClassifier(ClassifierMixin, Step):
                 pooled.familiarity[held_out] = scores.familiarity
         return pooled
 
-    def sketch(self, described: Descriptors) -> np.ndarray:
+    def _sketch(self, described: Descriptors) -> np.ndarray:
         """Give ``described`` clips rows that lie close where the clips are alike, to cluster by."""
         return self.features_.to_rows(described)
 
-    def stand_in(self) -> Self:
+    def _stand_in(self) -> Self:
         """Build the unfitted classifier that a calibration fold trains. By default, a clone."""
         return clone(self)
 
@@ -172,9 +172,7 @@ class ClipClassifier(ClassifierMixin, Step):
         Pass the result to :func:`actlib.evaluate`, or in place of the clips ``X``, to share that
         work between protocols, or between settings that only affect learning.
         """
-        self.check_parameters()
-        features = self.features_ if hasattr(self, "data_layout_") else self.make_features()
-        return features.describe(X, skip_unusable)
+        return self._checked_features().describe(X, skip_unusable)
 
     def fit(
         self,
@@ -315,6 +313,11 @@ class ClipClassifier(ClassifierMixin, Step):
             Rule("a number", lambda x: x < np.inf).check(threshold_=float(self.threshold_))
             self.suspects_ = [Suspect(*suspect) for suspect in self.suspects_]
 
+    def _checked_features(self) -> Any:
+        """The features, which after a fit have the training clips' layout."""
+        self.check_parameters()
+        return self.features_ if hasattr(self, "data_layout_") else self.make_features()
+
     def _retiming(self, described: Descriptors) -> np.ndarray:
         """The frames at ``fps_`` for one of each clip's own, or 1 where a rate is not known."""
         rates = described["fps"]
@@ -335,10 +338,10 @@ class ClipClassifier(ClassifierMixin, Step):
     def _cluster(self, described: Descriptors, targets: np.ndarray) -> np.ndarray:
         # In this order the clusters do not depend on the one in which the clips were given.
         order = np.argsort(described["fingerprint"][:, -1], kind="stable")
-        width = self.sketch(described[:1]).shape[1]
+        width = self._sketch(described[:1]).shape[1]
         columns = np.sort(np.random.RandomState(0).permutation(width)[:_SKETCH_COLUMNS])
         batches = np.array_split(order, -(-len(order) // 32))
-        rows = np.vstack([self.sketch(described[batch])[:, columns] for batch in batches])
+        rows = np.vstack([self._sketch(described[batch])[:, columns] for batch in batches])
         return cluster_groups(rows, targets[order])[np.argsort(order)]
 
     def _score(self, described: Descriptors) -> Scores:

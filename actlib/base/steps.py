@@ -1,8 +1,9 @@
 """Estimators that check their own settings and state."""
 
-from dataclasses import fields
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from functools import cache, reduce
-from typing import Annotated, Any, Self, TypeVar, cast, get_type_hints
+from typing import Annotated, Any, Self, TypeVar, cast, dataclass_transform, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,19 @@ from actlib.parameters import JOBS, Rule
 #: The type of ``n_jobs``: a number of threads, -1 for every core, or None for joblib's choice.
 Jobs = Annotated[int | None, JOBS]
 Part = TypeVar("Part")
+
+
+@dataclass_transform(eq_default=False)
+def estimator(kw_only: bool = False) -> Callable[[type[Part]], type[Part]]:
+    """Make a class's annotated fields its parameters. ``kw_only`` is as for a dataclass."""
+
+    def decorate(cls: type[Part]) -> type[Part]:
+        cls = dataclass(eq=False, repr=False, kw_only=kw_only)(cls)
+        # The rules would fill the signature that help() prints. They stay on the fields.
+        cls.__init__.__annotations__ = {}
+        return cls
+
+    return decorate
 
 
 class Step(BaseEstimator):
@@ -99,14 +113,14 @@ class Head(ClassifierMixin, Step):
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Score the rows ``X``: (rows, classes), or (rows,) in favour of the second of two."""
-        return as_decision(self.score_classes(self.check_rows(X)))
+        return as_decision(self.score_classes(self._check_rows(X)))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Label the rows ``X``."""
-        winners = self.score_classes(self.check_rows(X)).argmax(axis=1)
+        winners = self.score_classes(self._check_rows(X)).argmax(axis=1)
         return self.classes_[winners]
 
-    def check_rows(self, X: ArrayLike) -> np.ndarray:
+    def _check_rows(self, X: ArrayLike) -> np.ndarray:
         """Return ``X`` as finite rows of the length that was trained on, or raise ValueError."""
         check_is_fitted(self)
         return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)

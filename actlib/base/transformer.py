@@ -15,7 +15,6 @@ from actlib.errors import InputError, InputWarning, Message, naming, parts_of, t
 from actlib.parallel import map_tasks, runs_on_threads
 
 #: An estimator that is left at this layout takes the one that its data set names.
-DEFAULT_LAYOUT = "kinect1"
 #: The arrays that every :class:`Descriptors` has, whichever transformer made it.
 COMMON = ("name", "frames", "fps", "fingerprint")
 #: A fault belongs to a set of clips, and so to a setting, if this share of them show it.
@@ -33,7 +32,7 @@ class ClipTransformer(TransformerMixin, Step):
     Attributes
     ----------
     data_layout_ : str, Layout or None
-        The layout that the training clips came with. It replaces the default ``layout``.
+        The layout that the training clips came with. It serves where ``layout`` is None.
 
     Examples
     --------
@@ -70,7 +69,7 @@ class ClipTransformer(TransformerMixin, Step):
         """Give the cause, by row, for each ``described`` clip that is outside the ``normal``."""
         return {}
 
-    def reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give the ``earlier`` clips' stacked arrays and a new ``array`` one shape, or refuse."""
         raise ValueError(f"the shape is {array.shape}, but earlier clips have {earlier.shape[1:]}.")
 
@@ -124,7 +123,7 @@ class ClipTransformer(TransformerMixin, Step):
             for name, array in arrays.items():
                 if array.shape != source[name].shape[1:]:
                     with naming(f"{names[row]}, {name}"):
-                        source[name], array = self.reconcile(source[name], array)
+                        source[name], array = self._reconcile(source[name], array)
                 source[name][row] = array
             usable = row
         if unusable and not (skip_unusable and source):
@@ -145,8 +144,8 @@ class ClipTransformer(TransformerMixin, Step):
     def with_layout(self, layout: Any) -> Self:
         """Give a copy that is fitted to clips that came with this ``layout``, or with None."""
         twin: Any = self.with_jobs(self.n_jobs)
-        if layout is not None and getattr(self, "layout", None) == DEFAULT_LAYOUT:
-            twin.layout = layout
+        if getattr(self, "layout", "") is None:
+            twin.layout = layout or "kinect1"
         twin.data_layout_ = layout
         return twin
 

@@ -1,17 +1,16 @@
 """The depth method from end to end (chapter "The depth method on the benchmarks")."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from actlib.base import ClipClassifier, Descriptors, Scores
+from actlib.base import ClipClassifier, Descriptors, Scores, estimator
 from actlib.base.steps import check_arrays
 from actlib.crc import VARIANCE, CRCClassifier
 from actlib.depth import mirror
-from actlib.depth.features import StacogFeatures, StacogSettings, window_products
+from actlib.depth.features import PaperSettings, StacogFeatures, StacogSettings, window_products
 from actlib.depth.stacog import count_bins
 from actlib.logp import pool_residuals
 from actlib.parallel import serial_blas
@@ -35,8 +34,16 @@ ROBUST_SETTINGS: dict[str, Any] = {
 }
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class StacogClassifier(StacogSettings, ClipClassifier):
+@estimator(kw_only=True)
+class _CodingSettings(PaperSettings):
+    variance: Annotated[float, VARIANCE] = 1.0
+    centre: Annotated[bool, FLAG] = False
+    regularisation: Annotated[float, number()] = 1e-4
+    pooled_windows: tuple[int, ...] | None = None
+
+
+@estimator(kw_only=True)
+class StacogClassifier(StacogSettings, _CodingSettings, ClipClassifier):
     """Depth motion maps → STACOG → PCA → L2-CRC → LOGP.
 
     The defaults are the paper's method. :meth:`robust` gives settings that hold up better on new
@@ -97,11 +104,6 @@ class StacogClassifier(StacogSettings, ClipClassifier):
     """
 
     kind = "depth"
-
-    variance: Annotated[float, VARIANCE] = 1.0
-    centre: Annotated[bool, FLAG] = False
-    regularisation: Annotated[float, number()] = 1e-4
-    pooled_windows: tuple[int, ...] | None = None
 
     @classmethod
     def robust(cls, **overrides: Any) -> Self:

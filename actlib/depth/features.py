@@ -1,13 +1,12 @@
 """From a depth clip to its STACOG feature vectors (chapters "Depth motion maps" and "STACOG")."""
 
 import math
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from actlib.base import ClipTransformer, Descriptors, Jobs
+from actlib.base import ClipTransformer, Descriptors, Jobs, estimator
 from actlib.depth.dmm import DEPTH_BINS, MAP_SIZES, dmm_sequences
 from actlib.depth.quantised import inner_products, quantise_views
 from actlib.depth.stacog import count_bins, stacog
@@ -24,18 +23,14 @@ _DMM = (
 _STACOG = ("spatial_step", "temporal_step", "azimuth_bins", "layers", "threshold", "order", "cells")
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class StacogSettings:
-    """The parameters that :class:`StacogFeatures` and the classifier built on it share."""
+@estimator(kw_only=True)
+class PaperSettings:
+    """The paper's own parameters of the features, which come first in a signature."""
 
     windows: Annotated[tuple[int, ...], several(whole(2))] = (5, 10)
     stride: Annotated[int, whole()] = 1
     map_sizes: Annotated[tuple[tuple[int, int], ...], several(several(whole(3), 2), 3)] = MAP_SIZES
     depth_bins: Annotated[int, whole()] = DEPTH_BINS
-    body_box: Annotated[bool, FLAG] = False
-    relief: Annotated[bool, FLAG] = False
-    steps: Annotated[int | None, optional(whole())] = None
-    equal_motion: Annotated[bool, FLAG] = True
     spatial_step: Annotated[int, whole()] = 8
     temporal_step: Annotated[int, whole()] = 1
     azimuth_bins: Annotated[int, whole()] = 9
@@ -43,6 +38,16 @@ class StacogSettings:
     threshold: Annotated[float, number()] = 1e-3
     order: Annotated[int, one_of(0, 1)] = 1
     cells: Annotated[tuple[int, int, int], several(whole(), 3)] = (1, 3, 2)
+
+
+@estimator(kw_only=True)
+class StacogSettings(PaperSettings):
+    """The parameters that :class:`StacogFeatures` and the classifier built on it share."""
+
+    body_box: Annotated[bool, FLAG] = False
+    relief: Annotated[bool, FLAG] = False
+    steps: Annotated[int | None, optional(whole())] = None
+    equal_motion: Annotated[bool, FLAG] = True
     root: Annotated[bool, FLAG] = True
     unit_cells: Annotated[bool, FLAG] = True
     either_side: Annotated[bool, FLAG] = False
@@ -53,7 +58,7 @@ class StacogSettings:
     n_jobs: Jobs = -1
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class StacogFeatures(StacogSettings, ClipTransformer):
     """Depth clips → depth motion maps → STACOG, as one row of features a clip.
 

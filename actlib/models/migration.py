@@ -54,7 +54,10 @@ def _from_version_2(value: Any, decode: Callable[[Any], Any]) -> Any:
         return value
     value = {key: _from_version_2(member, decode) for key, member in value.items()}
     match value:
-        case {"step": [str(name), _, {"dict": dict(state)}]} if state:
+        case {"step": [str(name), {"dict": dict(settings)}, {"dict": dict(state)}]} if state:
+            # "kinect1" also stood for a layout that was not given, and the clips' own replaced it.
+            if state.get("data_layout_") and decode(settings.get("layout")) == "kinect1":
+                settings["layout"] = None
             state.update(_added_state(name))
             if name == "SkeletonClassifier":
                 state["repetitions_"] = _repetitions(state, decode)

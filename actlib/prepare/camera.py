@@ -19,6 +19,7 @@ STRETCHED = 0.95
 _CONE = 25
 # The triple product of a body of size 1 whose front is 2 cm of an adult's behind it.
 _DOUBT = 0.0013
+_LEVI_CIVITA = np.cross(np.eye(3)[:, None], np.eye(3))
 
 
 def in_image_fractions(points: np.ndarray, root: np.ndarray) -> bool:
@@ -127,5 +128,6 @@ def is_reflected(rise: np.ndarray, across: np.ndarray, front: np.ndarray, size: 
     size : float
         The size of the body, in their unit.
     """
-    volumes = np.linalg.det(np.stack([across, rise, front], axis=1))
-    return bool(volumes.sum() > _DOUBT * size**3 * len(rise))
+    # A cross product is the antisymmetric part of an outer one, so one product serves all frames.
+    outer = (across.T[:, None] * rise.T).reshape(9, -1) @ front
+    return bool(np.vdot(outer, _LEVI_CIVITA) > _DOUBT * size**3 * len(rise))

@@ -1,11 +1,11 @@
 """From a depth recording to the person alone (chapter "A robust depth classifier")."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from actlib.base import estimator
 from actlib.depth.checks import check_clip
 from actlib.errors import InputError, Option
 from actlib.parameters import FLAG, optional
@@ -14,7 +14,7 @@ from actlib.prepare.room import RANGE, keep_person
 from actlib.prepare.scenery import find_motion, find_scenery, find_walls, is_cropped, thumbnails
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class PrepareDepth(Preparation):
     """Depth clips → the same clips with the person alone, on a background of 0.
 

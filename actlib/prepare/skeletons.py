@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import Annotated, Any, Self
 
 import numpy as np
 
+from actlib.base import estimator
 from actlib.base.steps import check_arrays
-from actlib.base.transformer import DEFAULT_LAYOUT, report_odd
+from actlib.base.transformer import report_odd
 from actlib.calibration import calibration_folds
 from actlib.errors import InputError, naming
 from actlib.parameters import FLAG, Rule, whole
@@ -23,7 +24,7 @@ from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.preprocess import MAX_PEOPLE, bone_vectors, resample, turn_up
 
 #: The type of ``layout``. An unknown name raises an error that lists the known ones.
-LayoutSetting = Annotated[str | Layout, Rule("a layout", lambda layout: bool(get_layout(layout)))]
+LayoutSetting = Annotated[str | Layout | None, Rule("a layout", get_layout)]
 #: The type of ``remedies``.
 Remedies = Annotated[
     tuple[str, ...],
@@ -36,7 +37,7 @@ Remedies = Annotated[
 _MOST_CLIPS, _FRAMES = 1000, 12
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class PrepareSkeletons(Preparation):
     """Rough skeleton clips → mended ones, of a standard body that stands level and faces the front.
 
@@ -51,8 +52,8 @@ class PrepareSkeletons(Preparation):
 
     Parameters
     ----------
-    layout : str or Layout
-        The tracker's skeleton.
+    layout : str or Layout, optional
+        The tracker's skeleton. By default the one that the clips come with, or else "kinect1".
     remedies : tuple of str
         The faults to mend: see :data:`~actlib.prepare.bodies.REMEDIES`. "hands" only helps to find
         the idle ends here, and leaves the fingers their size.
@@ -63,7 +64,7 @@ class PrepareSkeletons(Preparation):
     Attributes
     ----------
     layout_ : str or Layout
-        ``layout``, or if that is left at its default, the one that the training clips came with.
+        The one in use.
     people_ : int
         How many people are kept. For more than one, a clip is (frames, people, joints,
         coordinates), with the performer first and −1 for anyone who is absent.
@@ -87,7 +88,7 @@ class PrepareSkeletons(Preparation):
 
     kind = "skeleton"
 
-    layout: LayoutSetting = DEFAULT_LAYOUT
+    layout: LayoutSetting = None
     _: KW_ONLY
     remedies: Remedies = REMEDIES
     check: Annotated[bool, FLAG] = True
@@ -154,7 +155,7 @@ class PrepareSkeletons(Preparation):
         check_arrays(self.state(), {}, bones_=("f8", len(get_layout(self.layout_).bones), 3))
 
     def _layout_for(self, X: Any) -> str | Layout:
-        return (self.layout == DEFAULT_LAYOUT and getattr(X, "layout", None)) or self.layout
+        return self.layout or getattr(X, "layout", None) or "kinect1"
 
     def _standardise(self, people: list[Person], layout: Layout) -> np.ndarray:
         count = getattr(self, "people_", 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actlib._kernels.joints import idle_frames, lag_differences
+from actlib._kernels.joints import first_dip, idle_frames
 
 #: An end is idle while the body stays within this share of its greatest distance from that pose.
 IDLE = 0.1
@@ -105,12 +105,6 @@ def find_cycle(series: np.ndarray) -> tuple[int, float]:
     """
     step = -(-len(series) // _MOST_FRAMES)
     rows = np.ascontiguousarray(series[::step], float)
-    differences = np.empty(len(rows) * 3 // 5 + 1)
-    lag_differences(rows.reshape(len(rows), -1), differences)
-    ratios = (differences + 1e-12) * np.arange(len(differences)) / (differences.cumsum() + 1e-12)
-    inner = ratios[1:-1]
-    dips = 1 + np.flatnonzero((inner < ratios[:-2]) & (inner <= ratios[2:]) & (inner < 1))
-    if not len(dips):
-        return len(series), 1.0
-    lag = int(dips[np.argmax(ratios[dips] <= ratios[dips].min() + _NEAR_BEST)])
-    return lag * step, float(ratios[lag])
+    ratios = np.empty(len(rows) * 3 // 5 + 1)
+    lag, aperiodicity = first_dip(rows.reshape(len(rows), -1), _NEAR_BEST, ratios)
+    return lag * step or len(series), aperiodicity

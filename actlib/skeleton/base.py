@@ -21,7 +21,7 @@ class SkeletonTransformer(ClipTransformer):
 
     kind = "skeleton"
     holds_gil = True
-    layout: str | Layout
+    layout: str | Layout | None
     check: bool
 
     def fit(self, X: Sequence[Any] | Descriptors, y: Any = None) -> Self:

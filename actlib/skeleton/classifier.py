@@ -1,12 +1,12 @@
 """The recommended classifier for skeletons (chapter "Kernel ridge regression")."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Self
 
 import numpy as np
 
-from actlib.base import ClipClassifier, Descriptors, Scores
+from actlib.base import ClipClassifier, Descriptors, Scores, estimator
 from actlib.base.classifier import Clips, Folds
 from actlib.base.descriptors import MAX_TABULATED_CLIPS
 from actlib.base.steps import check_arrays
@@ -44,7 +44,7 @@ class _Cache(dict):
         return _Cache, ()
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator(kw_only=True)
 class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     """Kernel ridge regression on three views of a clip and of its mirror image.
 

@@ -1,12 +1,12 @@
 """From a skeleton clip to its descriptors, and from those to a row of features."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import Annotated, Any, Self
 
 import numpy as np
 
-from actlib.base import ClipTransformer, Descriptors, Jobs
+from actlib.base import ClipTransformer, Descriptors, Jobs, estimator
 from actlib.parameters import FLAG, number, whole
 from actlib.prepare.bodies import REMEDIES, Person, find_scene, mend
 from actlib.prepare.checks import check_coordinates, survey
@@ -25,11 +25,11 @@ from actlib.skeleton.views import FRAMES, SPACING, TERMS, describe_paths, to_sta
 _WEIGHTS = {"path": 0.3, "subspace": 1.0, "posture": 1.0}
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class SkeletonSettings:
     """The parameters that :class:`SkeletonFeatures` and the classifier built on it share."""
 
-    layout: LayoutSetting = "kinect1"
+    layout: LayoutSetting = None
     _: KW_ONLY
     remedies: Remedies = REMEDIES
     check: Annotated[bool, FLAG] = True
@@ -38,7 +38,7 @@ class SkeletonSettings:
     n_jobs: Jobs = -1
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
     """Skeleton clips → one row of features each, whatever the unit, the camera and the faults.
 
@@ -62,7 +62,7 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
     Attributes
     ----------
     data_layout_ : str, Layout or None
-        The layout that the training clips came with. It replaces the default ``layout``.
+        The layout that the training clips came with. It serves where ``layout`` is None.
     people_, normal_
         As for :class:`~actlib.PrepareSkeletons`. Without ``fit``, everyone in a clip counts.
 
@@ -91,7 +91,7 @@ class SkeletonFeatures(SkeletonSettings, SkeletonTransformer):
         people = mend(clip, layout, self.remedies)
         return follow_people(people, layout, self.remedies) | survey(people, layout)
 
-    def reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _reconcile(self, earlier: np.ndarray, array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Add absent people, all zeros, to the ``earlier`` clips or to a new ``array``."""
         people = max(earlier.shape[1], len(array))
         return _with_people(earlier, people), _with_people(array[None], people)[0]

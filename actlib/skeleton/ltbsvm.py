@@ -4,11 +4,11 @@ A subspace is an orthonormal basis of shape (size, d), padded with zero columns.
 the Karcher means of all classes, joined, are the features of a linear SVM.
 """
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 
+from actlib.base import estimator
 from actlib.base.steps import Head, check_arrays
 from actlib.parameters import whole
 
@@ -87,7 +87,7 @@ def ltbsvm_scores(model: dict[str, np.ndarray], bases: np.ndarray) -> np.ndarray
     return model["intercepts"] + sum(_features(mean, bases) @ weights.T for mean, weights in pairs)
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class TangentBundleClassifier(Head):
     """The local tangent bundle SVM, on rows that each stand for a subspace.
 

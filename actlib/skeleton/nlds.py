@@ -1,12 +1,11 @@
 """The skeleton paper's method, from clip to label."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from actlib.base import ClipClassifier, Descriptors, Scores
+from actlib.base import ClipClassifier, Descriptors, Scores, estimator
 from actlib.base.descriptors import MAX_TABULATED_CLIPS
 from actlib.base.steps import check_arrays
 from actlib.errors import InputError, Option
@@ -26,7 +25,7 @@ from actlib.skeleton.sparse import SparseCodingClassifier
 _LEARNED_ATOMS = 600
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator(kw_only=True)
 class NldsClassifier(NldsSettings, ClipClassifier):
     """Nonnegative tensor → NTD → dynamical system → sparse code on the Grassmann manifold.
 
@@ -89,13 +88,11 @@ class NldsClassifier(NldsSettings, ClipClassifier):
 
     def tensor(self, clip: ArrayLike) -> np.ndarray:
         """Preprocess one ``clip`` into its (rows, columns, frames) tensor. It needs no fitting."""
-        self.check_parameters()
-        return self.make_features().tensor(clip)
+        return self._checked_features().tensor(clip)
 
     def system(self, clip: ArrayLike) -> lds.FittedSystem:
         """Identify one ``clip``'s stable system. It needs no fitting."""
-        self.check_parameters()
-        return self.make_features().system(clip)
+        return self._checked_features().system(clip)
 
     def make_features(self) -> NldsFeatures:
         return self.make(NldsFeatures)
@@ -132,14 +129,14 @@ class NldsClassifier(NldsSettings, ClipClassifier):
         super().calibrate(described, held_out)
         self.repetitions_ = keep_repetitions(described, self.targets_, 1, self._retiming(described))
 
-    def sketch(self, described: Descriptors) -> np.ndarray:
+    def _sketch(self, described: Descriptors) -> np.ndarray:
         # C depends on the basis of the states, and CCᵀ does not.
         C = described["nlds_C"]
         return _flat(C @ C[:, :: 1 + C.shape[1] // 12].mT)
 
-    def stand_in(self) -> Self:
+    def _stand_in(self) -> Self:
         # Learning a dictionary is the slow part, so a calibration fold keeps its first atoms.
-        twin = super().stand_in()
+        twin = super()._stand_in()
         twin._dictionary_rounds = 0
         if self.rule == "sparse" and len(self.atoms_) < len(self.targets_):
             twin.atoms_per_class = int(np.bincount(self.head_.targets_).max())

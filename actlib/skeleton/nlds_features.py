@@ -1,6 +1,6 @@
 """The skeleton paper's steps before the classifier: tensor, dynamical system and kernel."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from actlib.base import Descriptors, Jobs, Step
+from actlib.base import Descriptors, Jobs, Step, estimator
 from actlib.base.steps import check_arrays
 from actlib.errors import InputError, Option
 from actlib.parameters import FLAG, number, one_of, optional, several, whole
@@ -29,11 +29,11 @@ _MAX_WORKSPACE = 2**25
 _FORM, _START, _STABILISER = one_of(*tensors.FORMS), one_of(*ntd.STARTS), one_of(*lds.STABILISERS)
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class TensorSettings:
     """The parameters of :class:`TensorFeatures`, which the later steps share."""
 
-    layout: LayoutSetting = "kinect1"
+    layout: LayoutSetting = None
     _: KW_ONLY
     form: Annotated[str, _FORM] = "bones"
     turn: Annotated[str, one_of("clip", "frame")] = "clip"
@@ -46,7 +46,7 @@ class TensorSettings:
     n_jobs: Jobs = -1
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@estimator(kw_only=True)
 class NldsSettings(TensorSettings):
     """The parameters that :class:`NldsFeatures` and the classifier built on it share."""
 
@@ -63,7 +63,7 @@ class NldsSettings(TensorSettings):
     horizon: Annotated[int | None, optional(whole(1, 100))] = None
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class TensorFeatures(TensorSettings, SkeletonTransformer):
     """Skeleton clips → nonnegative tensors, each flattened into a row.
 
@@ -72,8 +72,8 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
 
     Parameters
     ----------
-    layout : str or Layout
-        The tracker's skeleton.
+    layout : str or Layout, optional
+        The tracker's skeleton. By default the one that the clips come with, or else "kinect1".
     form : {"bones", "2NJP", "2NRBD", "3NJAP", "3NJAD"}
         The tensor; see :func:`actlib.skeleton.tensors.to_tensor`.
     turn : {"clip", "frame"}
@@ -141,7 +141,7 @@ class TensorFeatures(TensorSettings, SkeletonTransformer):
         return mend(clip, get_layout(self.layout), ("lost", "aspect") if self.check else ())
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class NldsFeatures(NldsSettings, TensorFeatures):
     """Skeleton clips → tensors → NTD → stable dynamical systems, each flattened into a row.
 
@@ -223,7 +223,7 @@ class NldsFeatures(NldsSettings, TensorFeatures):
         return {"nlds_A": ("f8", "clips", order, order), "nlds_C": ("f8", "clips", outputs, order)}
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class GrassmannKernel(TransformerMixin, Step):
     """Rows of :class:`NldsFeatures` → their projection kernel ‖V₁ᵀV₂‖² with each training row.
 

@@ -37,9 +37,9 @@ def cut_cycles(groups: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
         that is most like its first. "period" is in frames. "is_set" marks a plain set.
     """
     poses = uniform_filter1d(groups[0][0], 5, axis=0, mode="nearest")
-    poses[:, 1:] -= poses[:, :1]
+    poses[:, 1:] -= poses[:, :1].copy()
     period, aperiodicity = find_cycle(poses)
-    count = len(poses) / period
+    period = period if aperiodicity < APERIODICITY[1] else len(poses)
     cycles = np.zeros((sum(map(len, groups)), CYCLES, FRAMES, *poses.shape[1:]), np.float16)
     if period < len(poses):
         unlike_first = np.square(poses[: len(poses) - period] - poses[0]).sum(axis=(1, 2))
@@ -48,7 +48,7 @@ def cut_cycles(groups: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
             first = earliest + unlike_first[earliest : earliest + period].argmin()
             cuts = (paths[:, min(first, paths.shape[1] - 1) :][:, : period + 1] for paths in groups)
             cycles[:, number] = np.concatenate([to_standard_length(cut) for cut in cuts])
-    is_set = aperiodicity < np.clip(count / 10, *APERIODICITY)
+    is_set = period < len(poses) and aperiodicity < max(len(poses) / period / 10, APERIODICITY[0])
     return {"cycles": cycles, "period": np.array(period), "is_set": np.array(is_set)}
 
 

@@ -3,13 +3,13 @@
 K is the kernel among the atoms, and k is that between one clip and the atoms.
 """
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from actlib._kernels.lasso import solve_lasso
+from actlib.base import estimator
 from actlib.base.steps import Head, Jobs, check_arrays, inner_products
 from actlib.crc import unit_length
 from actlib.parallel import map_blocks
@@ -102,7 +102,7 @@ def class_residuals(
     return residuals
 
 
-@dataclass(eq=False, repr=False)
+@estimator()
 class SparseCodingClassifier(Head):
     """Sparse representation classification, on any feature matrix or kernel.
 

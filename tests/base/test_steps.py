@@ -1,5 +1,6 @@
 """The heads are ordinary scikit-learn classifiers, and the transformers ordinary transformers."""
 
+import inspect
 import pickle
 
 import numpy as np
@@ -60,3 +61,24 @@ def test_rows_of_unequal_length_name_the_clip():
 
     with pytest.raises(ValueError, match="clip 1, joints"):
         Whole().transform([np.ones((2, 3, 3)), np.ones((1, 3, 3))])
+
+
+@pytest.mark.parametrize("name", [name for name in dir(actlib) if name.endswith("Classifier")])
+def test_a_signature_shows_names_and_defaults_alone(name):
+    parameters = inspect.signature(getattr(actlib, name)).parameters.values()
+    assert all(each.annotation is each.empty for each in parameters)
+
+
+@pytest.mark.parametrize("make", [actlib.SkeletonClassifier, actlib.NldsClassifier])
+def test_a_given_layout_wins_over_the_clips_own(make, real_data):
+    data = real_data("sfinge", "skeleton").subset(np.arange(0, 468, 18))
+    assert make().fit(data.clips, data.labels).features_.layout == data.layout
+    with pytest.raises(ValueError, match="layout"):
+        make("kinect1").fit(data.clips, data.labels)
+
+
+def test_a_fitted_classifier_makes_the_tensor_of_its_own_clip(real_data):
+    data = real_data("sfinge", "skeleton").subset(np.arange(0, 468, 18))
+    fitted = actlib.NldsClassifier(iterations=2).fit(data.clips, data.labels, calibrate=False)
+    expected = actlib.TensorFeatures(data.layout).tensor(data.clips[0])
+    np.testing.assert_array_equal(fitted.tensor(data.clips[0]), expected)
