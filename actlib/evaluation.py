@@ -11,11 +11,9 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from actlib.base import ClipClassifier, Descriptors, Step
-from actlib.data.copies import warn_of_copies
-from actlib.data.dataset import Dataset
-from actlib.data.published import PUBLISHED
+from actlib.data.dataset import Dataset, warn_of_copies
 from actlib.parallel import map_tasks, serial_blas
-from actlib.protocols import Split, default_protocol, is_cross_subject, resolve_splits
+from actlib.protocols import PUBLISHED, Split, default_protocol, is_cross_subject, resolve_splits
 from actlib.result import Evaluation
 
 

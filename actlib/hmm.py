@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actlib._kernels.viterbi import best_path
+from actlib._kernels.alignment import best_path
 
 #: The state of "no action".
 REST = 0

@@ -15,8 +15,8 @@ from actlib.data.folder import load_folder
 from actlib.errors import InputError, InputWarning, Option, naming, parts_of
 from actlib.io.arrays import listing
 from actlib.io.catalogue import ARRAYS
+from actlib.io.elimination import seen
 from actlib.io.files import FilePath, decode, list_folder, read_bytes
-from actlib.io.geometry import seen
 from actlib.io.layouts import draft_layout
 from actlib.io.reading import CLIP_SUFFIXES, POINTER, frames_of, read
 from actlib.io.records import Reading

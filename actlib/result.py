@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from actlib.data.published import Published
 from actlib.errors import together
-from actlib.protocols import PROTOCOLS, Split
+from actlib.protocols import PROTOCOLS, Published, Split
 
 
 @dataclass(frozen=True, eq=False, repr=False)

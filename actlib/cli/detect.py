@@ -14,7 +14,7 @@ import actlib
 from actlib.cli.options import files_by_kind, open_model
 from actlib.cli.output import explain, inert, print_csv, print_table, report
 from actlib.errors import InputError, Option, naming
-from actlib.io.atomic import replacing
+from actlib.io.files import replacing
 from actlib.stream import NO_ACTION, EventScores, Span, StreamRecogniser, count, score_events
 from actlib.stream.events import replay
 from actlib.stream.takes import marks_by_recording, read_take

@@ -9,8 +9,7 @@ from tqdm import tqdm
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
-from actlib.io.atomic import replacing
-from actlib.io.files import check_size
+from actlib.io.files import check_size, replacing
 
 #: The cause of a failure after which no other address is worth trying.
 NO_NETWORK = "there is no network, or GitHub does not answer"

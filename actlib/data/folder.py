@@ -11,14 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from actlib.data.copies import listing
-from actlib.data.dataset import Clips, Dataset, of_kind
-from actlib.data.labels import composed, one_spelling, read_labels, to_subjects, to_test_fold
-from actlib.data.paths import Facts, by_folders, by_pattern
+from actlib.data.dataset import Clips, Dataset, listing, of_kind
+from actlib.data.labels import (
+    Facts,
+    by_folders,
+    by_pattern,
+    composed,
+    one_spelling,
+    read_labels,
+    to_subjects,
+    to_test_fold,
+)
 from actlib.errors import InputError, InputWarning, Option, naming, together
-from actlib.io.cells import folded
 from actlib.io.files import FilePath, list_folder
 from actlib.io.reading import CLIP_SUFFIXES, clip_kinds, frames_of, read
+from actlib.io.table import folded
 from actlib.parameters import POSITIVE, Rule, one_of, optional
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actlib._kernels.spheres import draw_spheres
+from actlib._kernels.depth import draw_spheres
 
 #: A Kinect's focal length, as a multiple of its picture's height.
 FOCAL_LENGTH = 1.19

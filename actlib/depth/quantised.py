@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actlib._kernels.quantised import byte_products
+from actlib._kernels.depth import byte_products
 from actlib.errors import InputError
 from actlib.parallel import map_blocks
 

@@ -1,4 +1,4 @@
-"""Find the frames, people, joints and coordinates in numbers that come without names."""
+"""Find the frames, people, joints, coordinates and scores in numbers that come without names."""
 
 from collections.abc import Iterator
 from itertools import permutations, product
@@ -6,13 +6,14 @@ from itertools import permutations, product
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.elimination import Candidate, leaps, scrambled, some_poses, survivor
+from actlib.io.elimination import Candidate, leaps, sample, scrambled, seen, some_poses, survivor
 from actlib.io.files import MAX_JOINTS, MAX_PEOPLE, check_size
-from actlib.io.formats.holistic import holistic_poses
-from actlib.io.geometry import sample, seen
 from actlib.io.layouts import is_known_body, recognise_layout
 from actlib.io.records import Axes, Poses, Source
-from actlib.io.scores import are_states
+from actlib.prepare.lost import drop_doubtful
+from actlib.skeleton.layout import Layout
+from actlib.skeleton.named_layouts import get_layout
+from actlib.skeleton.preprocess import are_scores
 
 #: What the values are in arrays whose last axes only one tracker writes: MoveNet.
 FIELDS_OF_SHAPE = {(1, 1, 17, 3): "yxc"}
@@ -185,3 +186,75 @@ def _unfold(table: np.ndarray, axes: Axes, fields: str | None) -> np.ndarray:
         lengths = {"frames": frames, "joints": -1, "coordinates": size}
         table = table.reshape([lengths[name] for name in names])
     return reorder_axes(table, axes, _ONE)
+
+
+# The joint counts of 2D trackers, whose keypoints often come as (x, y, score).
+_SCORED_COUNTS = (17, 18, 26, 133)
+
+
+def are_states(values: np.ndarray) -> bool:
+    """Whether values could all be scores or tracking states (0 to 3), perhaps smoothed."""
+    return not (abs(values - 1.5) > 1.75).any()
+
+
+def split_scores(
+    values: np.ndarray, fields: str | None, given: str | None, layout: Layout | None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Split (rows, joints, values) into points and scores.
+
+    ``fields`` is what the file says that the values are, and ``given`` what the caller says.
+    """
+    size = values.shape[2]
+    if given and (len(given) == size or not fields):
+        fields = given
+    fields = fields or _find_fields(values, layout)
+    if len(fields) != size:
+        raise InputError(f"each joint has {size} values, unlike ", Option("fields", fields), ".")
+    points = values[..., [fields.index(axis) for axis in "xyz" if axis in fields]]
+    if "c" not in fields:
+        return points, None
+    scores = values[..., fields.index("c")].copy()
+    return drop_doubtful(points, scores), scores
+
+
+def _find_fields(values: np.ndarray, layout: Layout | None) -> str:
+    size, last, plane = values.shape[2], values[..., -1], values[..., :2]
+    if size == 4 and not are_states(last):
+        cause = "each joint has a fourth value that is no confidence. To pass over it, give "
+        raise InputError(cause, Option("fields", "xyz_"), ".")
+    if size != 3 or not (are_scores(values) and (last > 0).any()):
+        return "xyzc"[: max(size, 2)]
+    if layout:
+        # This is the rule for an array in memory.
+        return "xyc" if layout.flat else "xyz"
+    in_pixels = plane.max(where=np.isfinite(plane), initial=0) > 50
+    in_fractions = np.mean(abs(plane - 0.5) > 0.6) < 0.1
+    # A body is not as thin as a pixel, and a 2D tracker's skeleton has no z.
+    thin = in_pixels and np.nanmax(last) <= 1.5
+    if thin or (in_fractions and (name := recognise_layout(plane)) and get_layout(name).flat):
+        return "xyc"
+    if in_pixels or in_fractions or values.shape[1] in _SCORED_COUNTS:
+        cause = "each joint's third value may be z or a confidence. Give "
+        raise InputError(cause, Option("fields", "xyz"), " or ", Option("fields", "xyc"), ".")
+    return "xyz"
+
+
+#: For each length of row: the values of a pose landmark, which may end in its visibility.
+_POSE_VALUES = {258: 4, 1662: 4, 1692: 4, 1629: 3, 1659: 3}
+
+
+def holistic_poses(table: np.ndarray) -> Poses | None:
+    """The pose and hands in a table with a row a frame, or None. The face is left out."""
+    size = _POSE_VALUES.get(table.shape[1])
+    if size is None:
+        return None
+    values = np.full((len(table), 75, 4), np.nan)
+    values[:, :33, :size] = table[:, : 33 * size].reshape(-1, 33, size)
+    values[:, 33:, :3] = table[:, -126:].reshape(-1, 42, 3)
+    # A script may put the parts in another order, and then these are no visibilities.
+    if (abs(values[:, :33, 3] - 0.5) > 0.7).mean() > 0.02:
+        return None
+    values[~values[..., :3].any(axis=2)] = np.nan
+    # Only the visibility shows that the pose comes first. Without it, the bones must.
+    layout = "mediapipe-holistic" if size == 4 else None
+    return Poses(values[..., :size], "xyzc"[:size], layout=layout)

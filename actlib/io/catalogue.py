@@ -9,18 +9,13 @@ import numpy as np
 from actlib.errors import naming
 from actlib.io.files import MAX_ARRAY_BYTES, check_size
 from actlib.io.formats import (
-    g3d,
     images,
     json_files,
-    markers,
+    kinect,
     matlab,
-    msr,
     npy,
-    ntu,
     table,
     ultralytics,
-    utd,
-    utkinect,
 )
 from actlib.io.records import Poses, Source
 
@@ -70,20 +65,20 @@ _TEXT, _SKELETON, _EITHER = (".csv", ".tsv", ".txt"), ("skeleton",), ("depth", "
 #: They are tried in this order.
 FORMATS = (
     Format("NumPy", (".npy", ".npz"), _EITHER, npy.read),
-    Format("UTD-MHAD", (".mat",), _SKELETON, utd.read),
+    Format("UTD-MHAD", (".mat",), _SKELETON, kinect.read_utd),
     Format("MATLAB", (".mat",), _EITHER, matlab.read),
-    Format("MSR depth", (".bin",), ("depth",), msr.read_depth),
-    Format("DeepLabCut", _TEXT, _SKELETON, markers.read_deeplabcut),
-    Format("OptiTrack Motive", _TEXT, _SKELETON, markers.read_motive),
-    Format("Vicon Nexus", _TEXT, _SKELETON, markers.read_vicon),
-    Format("TRC", (*_TEXT, ".trc"), _SKELETON, markers.read_trc),
+    Format("MSR depth", (".bin",), ("depth",), kinect.read_msr_depth),
+    Format("DeepLabCut", _TEXT, _SKELETON, table.read_deeplabcut),
+    Format("OptiTrack Motive", _TEXT, _SKELETON, table.read_motive),
+    Format("Vicon Nexus", _TEXT, _SKELETON, table.read_vicon),
+    Format("TRC", (*_TEXT, ".trc"), _SKELETON, table.read_trc),
     Format("table with a header", _TEXT, _SKELETON, table.read_named),
-    Format("MSR-Action3D", _TEXT, _SKELETON, msr.read_skeleton),
-    Format("UTKinect", _TEXT, _SKELETON, utkinect.read),
+    Format("MSR-Action3D", _TEXT, _SKELETON, kinect.read_msr_skeleton),
+    Format("UTKinect", _TEXT, _SKELETON, kinect.read_utkinect),
     Format("table with no header", _TEXT, _SKELETON, table.read_bare),
     Format("JSON", (".json",), _SKELETON, json_files.read),
-    Format("NTU RGB+D", (".skeleton",), _SKELETON, ntu.read),
-    Format("Kinect XML", (".xml",), _SKELETON, g3d.read),
+    Format("NTU RGB+D", (".skeleton",), _SKELETON, kinect.read_ntu),
+    Format("Kinect XML", (".xml",), _SKELETON, kinect.read_xml),
 )
 FOLDER_FORMATS = (
     FolderFormat("images", IMAGE_SUFFIXES, "depth", lambda _: "depth", _stacked(images.read_frame)),
@@ -93,7 +88,7 @@ FOLDER_FORMATS = (
     FolderFormat(
         "Ultralytics", (".txt",), "skeleton", ultralytics.frame_kind, ultralytics.read_frames
     ),
-    FolderFormat("Kinect XML", (".xml",), "skeleton", lambda _: "skeleton", g3d.read_frames),
+    FolderFormat("Kinect XML", (".xml",), "skeleton", lambda _: "skeleton", kinect.read_xml_frames),
 )
 #: What lists the arrays in a file, by its suffix.
 ARRAYS = {".npy": npy.open_arrays, ".npz": npy.open_arrays, ".mat": matlab.open_arrays}

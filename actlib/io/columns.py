@@ -7,12 +7,21 @@ from itertools import count
 
 import numpy as np
 
-from actlib.io.cells import LABEL, UNITS, folded, is_missing, is_number, to_number, unit_of, word
 from actlib.io.files import MAX_VALUES, check_size
 from actlib.io.header import BODY, Joints, find_joints
-from actlib.io.joint_names import in_order
+from actlib.io.layouts import in_order
 from actlib.io.records import Poses
-from actlib.io.table import Table
+from actlib.io.table import (
+    LABEL,
+    UNITS,
+    Table,
+    folded,
+    is_missing,
+    is_number,
+    to_number,
+    unit_of,
+    word,
+)
 
 _NUMBER, _UNIT = "(id|idx|index|no|nr|num|number|count)", f"({'|'.join(UNITS)})"
 _POINT = "(joint|landmark|keypoint|bodypart|marker|point)"

@@ -6,10 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from actlib.io.cells import Cells, counts_up, is_number, split
 from actlib.io.files import MAX_JOINTS, read_text
-from actlib.io.joint_names import in_order
-from actlib.io.table import NOTHING, Table, read_table
+from actlib.io.layouts import in_order
+from actlib.io.table import NOTHING, Cells, Table, counts_up, is_number, read_table, split
 
 #: Words for one of several bodies.
 BODY = (

@@ -1,8 +1,9 @@
-"""Read a clip: find its format, let that read it, and settle what it found."""
+"""Read a clip: find its format, let that read it, and assemble what it found."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from decimal import Decimal
 from pathlib import Path
 from stat import S_ISDIR
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from actlib.errors import InputError, Option, naming
 from actlib.io.arrays import candidates, choose
+from actlib.io.assembly import assemble_reading
 from actlib.io.catalogue import (
     ADVICE,
     ARRAYS,
@@ -19,12 +21,10 @@ from actlib.io.catalogue import (
     IMAGE_SUFFIXES,
     FolderFormat,
 )
-from actlib.io.clock import timing
-from actlib.io.files import FilePath, list_folder
+from actlib.io.files import MAX_FRAME_FILES, FilePath, check_size, list_folder
 from actlib.io.formats import images
+from actlib.io.frames import timing
 from actlib.io.records import Axes, Poses, Reading, Source
-from actlib.io.series import in_series
-from actlib.io.settle import settle
 from actlib.parameters import one_of, optional
 from actlib.skeleton.layout import Layout
 
@@ -230,7 +230,7 @@ def _read(source: Source) -> Reading:
             poses.clock = stamps if poses.frames is None else stamps[poses.frames]
             poses.unnamed = True
         if isinstance(found, Poses):
-            return settle(found, source, name)
+            return assemble_reading(found, source, name)
         if found.dtype.kind == "f":
             found[np.isnan(found)] = 0
         when = timing(poses, np.arange(len(found)), source.fps)
@@ -294,3 +294,48 @@ def _folder_formats(folder: Path) -> list[tuple[FolderFormat, list[Path]]]:
 
 def _numbered(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return [file for file in list_folder(folder, suffixes) if re.search(r"\d", file.stem)]
+
+
+_CAMERA = re.compile(r"([a-z]|(cam|camera|kinect|sensor|view|device|take|clip|video)[\W_])$")
+
+
+def in_series(files: list[Path], series: str | None) -> tuple[list[Path], np.ndarray]:
+    """The frames of one camera in order, and the number in each name that changes most.
+
+    ``series`` is text that only that camera's names have.
+    """
+    if series is not None:
+        pattern = re.compile(rf"(?<!(?<=\d)(?=\d)){re.escape(series)}(?!(?<=\d)\d)", re.IGNORECASE)
+        if not (chosen := [file for file in files if pattern.search(file.name)]):
+            raise InputError("no frame's name fits ", Option("series", series), ".")
+        files = chosen
+    check_size(len(files), MAX_FRAME_FILES, "frames")
+    stems = [file.stem.casefold() for file in files]
+    # Programs write 0.1 or 0.100 for a time. Both 3.9 and 3.10 are two counters.
+    fractions = re.findall(r"\d\.(\d+)", " ".join(stems))
+    counters = len(set(map(len, fractions))) > 1 and any(x[1:].endswith("0") for x in fractions)
+    parts = [re.split(r"(\d+)" if counters else r"(\d+(?:\.\d+)?)", stem) for stem in stems]
+    named: dict[tuple[Decimal, ...], Path] = {}
+    for file, part in zip(files, parts, strict=True):
+        twin = named.setdefault(tuple(map(Decimal, part[1::2])), file)
+        if twin != file or part[::2] != parts[0][::2]:
+            raise _two_series(files[0] if twin == file else twin, file)
+    keys = sorted(named)
+    counts = [len(set(column)) for column in zip(*keys, strict=True)]
+    counter = len(counts) - 1 - counts[::-1].index(max(counts))
+    for place, count in enumerate(counts):
+        if place != counter and 1 < count <= len(files) / 2:
+            # A second number of few values is a camera if it is so named, or if the rest repeats.
+            rest = {key[:place] + key[place + 1 :] for key in keys}
+            if len(rest) <= 0.75 * len(files) or _CAMERA.search(parts[0][2 * place]):
+                other = next(key for key in keys if key[place] != keys[0][place])
+                raise _two_series(named[keys[0]], named[other])
+    return [named[key] for key in keys], np.array([key[counter] for key in keys], float)
+
+
+def _two_series(first: Path, second: Path) -> InputError:
+    return InputError(
+        f"{first.name} and {second.name} are not of one series. Keep one clip a folder, or give ",
+        Option("series"),
+        " with text that only one camera's names have.",
+    )

@@ -9,18 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from actlib.errors import InputError, Option, naming
-from actlib.io.cells import (
+from actlib.io.files import FilePath, read_text
+from actlib.io.table import (
     LABEL,
     UNITS,
     Cells,
+    Table,
     find_columns,
     folded,
     is_missing,
     is_number,
+    read_table,
     to_number,
 )
-from actlib.io.files import FilePath, read_text
-from actlib.io.table import Table, read_table
 from actlib.parameters import one_of, optional
 
 # What each column may be called, the surest first.

@@ -20,8 +20,7 @@ from numpy.lib import format as npy
 from sklearn.utils.validation import check_is_fitted
 
 from actlib.errors import naming
-from actlib.io.atomic import replacing
-from actlib.io.files import FilePath, check_size, decoding, file_size
+from actlib.io.files import FilePath, check_size, decoding, file_size, replacing
 from actlib.models.encoding import decode, encode
 
 FORMAT_VERSION = 3

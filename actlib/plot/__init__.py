@@ -11,10 +11,8 @@ by that many degrees: 0 looks along z, and 90 along x.
 from actlib.plot.animation import Animation, animate
 from actlib.plot.bodies import animate_skeleton, bones, poses, skeleton
 from actlib.plot.charts import confusion, eigenvalues, hemisphere, scores, timeline
-from actlib.plot.diagrams import diagram
 from actlib.plot.frames import animate_depth, depth, depth_frames
-from actlib.plot.notebook import show, source
-from actlib.plot.sliders import slider
+from actlib.plot.notebook import diagram, show, slider, source
 from actlib.plot.style import COLOURS, STYLE, use_style
 
 __all__ = [

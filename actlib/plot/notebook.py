@@ -1,13 +1,21 @@
-"""Figures with alt text, and source code, as a notebook's outputs."""
+"""A notebook's outputs: figures with alt text, source code, sliders and flow diagrams."""
 
 import ast
+import base64
 import inspect
 import io
 import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from itertools import pairwise, product
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.figure import Figure
+
+from actlib.errors import InputError
+from actlib.plot.style import COLOURS
 
 
 def show(alt: str, figure: Figure | None = None) -> None:
@@ -51,3 +59,121 @@ def source(*definitions: Any, docstring: bool = False) -> None:
             del lines[node.body[0].lineno - 1 : node.body[0].end_lineno]
         listings.append("\n".join(lines))
     display(Markdown("````python\n" + "\n\n\n".join(listings) + "\n````"))
+
+
+# Jupyter strips event handlers from a notebook that it does not trust yet. The control then stays
+# hidden, and the figures stand in a strip whose scroll bar does its job.
+SLIDER = """<div class="slider" style="max-width: {width}px">
+<div style="display: none"><input type="range" aria-label="{label}" max="{last}" value="{start}"
+style="width: 100%" oninput="
+this.closest('.slider').querySelectorAll('.stop').forEach((stop, place) => {{
+  stop.style.display = place == this.value ? 'block' : 'none';
+  if (place == this.value) this.ariaValueText = stop.firstChild.firstChild.textContent;
+}})"></div>
+<div class="stops" style="overflow-x: auto; white-space: nowrap">{stops}</div>
+</div>"""
+STOP = """<div class="stop" style="display: inline-block; width: 100%"><div><b>{caption}</b>
+<span>(scroll sideways for other values)</span></div>
+<img alt="{alt} ({caption})" src="data:image/webp;base64,{pixels}" style="max-width: 100%" onload="
+const control = this.closest('.slider').querySelector('input');
+this.parentNode.querySelector('span').hidden = true;
+control.parentNode.style.display = 'block';
+control.oninput()"></div>"""
+
+
+def slider(
+    draw: Callable[[Any], object], values: Iterable[Any], *, label: str, alt: str, start: Any = None
+) -> None:
+    """In a notebook, show one figure for each value of a setting, and a slider to choose one.
+
+    Parameters
+    ----------
+    draw : callable
+        ``draw(value)`` makes a new figure. Fix the limits of its axes, so that only the data moves.
+    values : iterable
+        The values to draw. Each adds a picture of about 15 kB to the notebook.
+    label : str
+        The name of the setting, as plain text.
+    alt : str
+        What the figures show, for readers who cannot see them.
+    start : optional
+        The value that is shown first, if it is among ``values``. Otherwise the first is.
+    """
+    from IPython.display import display
+
+    values = list(values)
+    if not values:
+        raise InputError("A slider needs at least one value.")
+    stops = []
+    for value in values:
+        draw(value)
+        figure, file = plt.gcf(), io.BytesIO()
+        figure.savefig(file, format="webp", pil_kwargs={"quality": 85})
+        plt.close(figure)
+        shown = f"{value:g}" if isinstance(value, float | np.floating) else value
+        pixels = base64.b64encode(file.getvalue()).decode()
+        caption = escape(f"{label} = {shown}")
+        stops.append(STOP.format(caption=caption, alt=escape(alt), pixels=pixels))
+    page = SLIDER.format(
+        width=round(figure.bbox.width),
+        label=escape(label),
+        last=len(values) - 1,
+        start=next((place for place, value in enumerate(values) if np.all(value == start)), 0),
+        stops="".join(stops),
+    )
+    display({"text/html": page, "text/plain": f"<Slider: {alt}>"}, raw=True)
+
+
+# In inches. The flow runs down a narrow figure, so that it can be read on a phone.
+WIDTH, LINE, GAP = 4.2, 0.18, 0.42
+LETTERS_ACROSS = 48
+BOX = {"boxstyle": "round,pad=0.45", "facecolor": "#e8f2f9", "edgecolor": COLOURS["blue"]}
+ARROW = {"arrowstyle": "-|>", "color": COLOURS["grey"], "shrinkA": 0, "shrinkB": 0}
+
+
+def diagram(steps: Sequence[str | Sequence[str]], *, alt: str) -> None:
+    """In a notebook, show the steps of a method as boxes joined by arrows, from the top down.
+
+    Parameters
+    ----------
+    steps : sequence of str, or of sequences of str
+        The text of each box, which may hold line breaks and mathtext. A sequence of texts is a
+        row of parallel branches. Rows of equal length are joined branch by branch.
+    alt : str
+        What the diagram shows, for readers who cannot see it.
+    """
+    rows = [[step] if isinstance(step, str) else list(step) for step in steps]
+    if not rows or not all(rows):
+        raise InputError("A diagram needs at least one step, and a box in every row.")
+    figure = plt.figure(layout="none")
+    ax = figure.add_axes((0, 0, 1, 1), frameon=False, xticks=[], yticks=[])
+    depth, boxes = 0.0, []
+    for row in rows:
+        texts = [_wrap(text, LETTERS_ACROSS // len(row) - 2) for text in row]
+        height = LINE * max(text.count("\n") + 1 for text in texts) + GAP
+        places = [((column + 0.5) / len(row), depth + height / 2) for column in range(len(row))]
+        boxes.append(
+            [
+                ax.text(*place, text, ha="center", va="center", size=10, bbox=BOX)
+                for place, text in zip(places, texts, strict=True)
+            ]
+        )
+        depth += height
+    for above, below in pairwise(boxes):
+        pairs = (
+            zip(above, below, strict=True) if len(above) == len(below) else product(above, below)
+        )
+        for tail, head in pairs:
+            ends = {"patchA": tail.get_bbox_patch(), "patchB": head.get_bbox_patch()}
+            ax.annotate("", head.get_position(), tail.get_position(), arrowprops=ARROW | ends)
+    ax.set_ylim(depth, 0)
+    figure.set_size_inches(WIDTH, depth)
+    show(alt, figure)
+
+
+def _wrap(text: str, letters: int) -> str:
+    """Break long lines, except those with mathtext, which a break would spoil."""
+    return "\n".join(
+        line if "$" in line else textwrap.fill(line, letters, break_long_words=False)
+        for line in text.splitlines()
+    )

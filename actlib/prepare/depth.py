@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from actlib.base import estimator
-from actlib.depth.checks import check_clip
+from actlib.depth.dmm import check_clip
 from actlib.errors import InputError, Option
 from actlib.parameters import FLAG, optional
 from actlib.prepare.base import Preparation

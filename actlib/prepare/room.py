@@ -5,7 +5,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from actlib.depth.checks import check_clip
+from actlib.depth.dmm import check_clip
 from actlib.errors import InputError, Option
 from actlib.parameters import FLAG, Rule, number, several
 from actlib.prepare.scenery import (

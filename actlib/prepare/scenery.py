@@ -7,7 +7,7 @@ ratio, so the unit of depth does not matter. Clips have the shape (frames, rows,
 
 import numpy as np
 
-from actlib._kernels.surfaces import label_surfaces
+from actlib._kernels.depth import label_surfaces
 
 #: Depths that differ by less than this share lie on one surface.
 STEP = 0.03

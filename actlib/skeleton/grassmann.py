@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg.lapack import dgees
 
-from actlib._kernels.stein import LANES, fill_table
+from actlib._kernels.nlds import LANES, fill_table
 from actlib.parallel import map_blocks
 from actlib.parameters import whole
 from actlib.skeleton.lds import System

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import kl_div
 
-from actlib._kernels.ntd import BLOCK, iterate
+from actlib._kernels.nlds import BLOCK, iterate
 from actlib.errors import InputError, Option
 from actlib.parameters import one_of, several, whole
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from actlib._kernels.lasso import solve_lasso
+from actlib._kernels.nlds import solve_lasso
 from actlib.base import estimator
 from actlib.base.steps import Head, Jobs, check_arrays, inner_products
 from actlib.crc import unit_length

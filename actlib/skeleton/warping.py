@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actlib._kernels.warping import LANES, warp
+from actlib._kernels.alignment import LANES, warp
 from actlib.parallel import map_blocks
 
 _SERIES_PER_TASK = 64

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from actlib.depth.checks import check_clip
+from actlib.depth.dmm import check_clip
 from actlib.errors import InputError, InputWarning, Option, parts_of
 from actlib.prepare.room import keep_person
 from actlib.skeleton.named_layouts import get_layout

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from actlib.errors import InputError, InputWarning, Option, parts_of
-from actlib.io.cells import folded
 from actlib.io.files import FilePath, list_folder
 from actlib.io.reading import CLIP_SUFFIXES, clip_kinds, frames_of, read
 from actlib.io.records import Reading
 from actlib.io.spans import Mark, read_spans
+from actlib.io.table import folded
 from actlib.io.takes import Span, Take
 
 #: The table that speaks for every recording in its folder.

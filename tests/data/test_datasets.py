@@ -3,8 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from actlib.data.source import MIRRORS, manifest
-from actlib.data.store import contents
+from actlib.data.store import MIRRORS, contents, manifest
 from actlib.datasets import ACTION_SETS, load, sfinge_recordings, utkinect_recordings
 from actlib.protocols import default_protocol, development_splits, is_cross_subject, make_splits
 from actlib.skeleton.named_layouts import LAYOUTS

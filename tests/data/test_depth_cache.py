@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from actlib.data.depth_cache import cached
+from actlib.data.store import cached
 
 
 @pytest.mark.parametrize("axes", [(0, 1, 2), (0, 2, 1), (1, 2, 0)])

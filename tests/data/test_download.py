@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from actlib.data import download, source, store
+from actlib.data import download, store
 from actlib.datasets import DataUnavailableError, load
 
 DEPTH, SKELETON = "msr-action3d-depth", "msr-action3d-skeleton"
@@ -45,7 +45,7 @@ def zipped(**changed):
     return file.getvalue()
 
 
-ARCHIVE, OTHER_ARCHIVE = (f"{source.MIRRORS[name].commit}.zip" for name in FILES)
+ARCHIVE, OTHER_ARCHIVE = (f"{store.MIRRORS[name].commit}.zip" for name in FILES)
 SERVED = FILES[DEPTH] | FILES[SKELETON] | {ARCHIVE: zipped(), OTHER_ARCHIVE: zipped()}
 
 
@@ -77,7 +77,7 @@ class Mirror(BaseHTTPRequestHandler):
 
 def serve_from(monkeypatch, port):
     for host in ("FILE_HOST", "ARCHIVE_HOST"):
-        monkeypatch.setattr(source, host, f"http://127.0.0.1:{port}")
+        monkeypatch.setattr(store, host, f"http://127.0.0.1:{port}")
 
 
 @pytest.fixture
@@ -86,14 +86,14 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(store, "user_cache_path", lambda name: tmp_path / name)
     monkeypatch.setattr(download, "PAUSES", (0,) * 4)
-    source.manifest.cache_clear()
+    store.manifest.cache_clear()
     monkeypatch.setattr(
-        source,
+        store,
         "packaged",
         lambda name: [[n, len(c), hashlib.sha256(c).hexdigest()] for n, c in FILES[name].items()],
     )
     yield tmp_path / "actlib"
-    source.manifest.cache_clear()
+    store.manifest.cache_clear()
 
 
 @pytest.fixture
@@ -187,7 +187,7 @@ def test_a_lasting_fault_is_an_error_and_the_next_run_resumes(mirror, fault, cau
 
 
 def test_an_archive_damaged_in_the_cache_is_downloaded_again(mirror, cache):
-    put(cache, {source.MIRRORS[DEPTH].archive_name: SERVED[ARCHIVE][:-99]})
+    put(cache, {store.MIRRORS[DEPTH].archive_name: SERVED[ARCHIVE][:-99]})
     assert_complete("depth")
     assert mirror.asked == [ARCHIVE]
 
@@ -217,7 +217,7 @@ def test_offline_the_error_says_so_first_and_names_every_archive(cache, monkeypa
     assert "no network" in message.splitlines()[0] and len(message.splitlines()) <= 10
     assert error.__context__ is error.__cause__ is None
     assert str(cache) in message
-    assert all(name in message and each.archive in message for name, each in source.MIRRORS.items())
+    assert all(name in message and each.archive in message for name, each in store.MIRRORS.items())
 
 
 def test_a_notebook_shows_the_message_and_no_traceback(tmp_path):

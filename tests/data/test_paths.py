@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actlib.data.paths import by_folders, by_pattern
+from actlib.data.labels import by_folders, by_pattern
 from actlib.errors import InputError, Option
 
 

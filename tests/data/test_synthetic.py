@@ -3,10 +3,9 @@ import pickle
 import numpy as np
 import pytest
 
-from actlib.data.actor import FLOOR, perform
 from actlib.data.datasets import load
 from actlib.data.rendering import FOCAL_LENGTH, render
-from actlib.data.synthetic import ACTIONS, depth_clip, make_dataset, skeleton_clip
+from actlib.data.synthetic import ACTIONS, FLOOR, depth_clip, make_dataset, perform, skeleton_clip
 from actlib.skeleton.named_layouts import LAYOUTS
 
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from actlib.io.atomic import replacing
+from actlib.io.files import replacing
 
 KILLED = """
 import os, pathlib, runpy, sys

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from actlib import read_skeleton
+from actlib.io.assembly import assemble_reading
 from actlib.io.reading import read
 from actlib.io.records import Poses, Source
-from actlib.io.settle import settle
 from actlib.skeleton.named_layouts import LAYOUTS
 
 NAMES = LAYOUTS["coco17"].names[:17]
@@ -64,7 +64,7 @@ def test_a_date_counts_from_the_first_frame_and_labels_follow_their_rows(tmp_pat
     labels = np.repeat(["down", "up"], 6)
     poses = Poses(coco[::-1], "xy", clock=(36_000 + T / 10)[::-1], labels=labels[::-1])
     poses.loose = poses.dated = True
-    reading = settle(poses, Source(tmp_path, "skeleton"), "table")
+    reading = assemble_reading(poses, Source(tmp_path, "skeleton"), "table")
     assert_allclose(reading.times, T / 10, atol=1e-9)
     assert_array_equal(reading.labels, labels)
 

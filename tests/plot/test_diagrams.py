@@ -7,7 +7,7 @@ from actlib.errors import InputError
 
 def test_branches_fork_run_side_by_side_and_join(monkeypatch):
     shown = []
-    monkeypatch.setattr("actlib.plot.diagrams.show", lambda alt, figure: shown.append(figure))
+    monkeypatch.setattr("actlib.plot.notebook.show", lambda alt, figure: shown.append(figure))
     plot.diagram(["in", ["a", "b"], ["A", "B"], "out"], alt="Two branches")
     texts = shown[0].axes[0].texts
     plt.close(shown[0])

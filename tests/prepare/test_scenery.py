@@ -6,7 +6,7 @@ from hypothesis.strategies import sampled_from
 from scipy import ndimage
 
 from actlib import PrepareDepth
-from actlib._kernels.surfaces import label_surfaces
+from actlib._kernels.depth import label_surfaces
 from actlib.data.synthetic import depth_clip
 from actlib.prepare.room import remove_specks
 

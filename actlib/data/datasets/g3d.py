@@ -7,8 +7,7 @@ import numpy as np
 
 from actlib.data.dataset import Clips
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in, words
-from actlib.data.source import manifest, packaged
-from actlib.data.store import contents
+from actlib.data.store import contents, manifest, packaged
 
 
 def _runs() -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed, numbers_in
-from actlib.data.source import manifest
+from actlib.data.store import manifest
 
 ACTIONS = listed(
     """pick up with one hand, pick up with two hands, drop trash, walk around, sit down, stand up,

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actlib.data.dataset import Clips, Dataset, of_kind
-from actlib.data.source import manifest
-from actlib.data.store import contents, depth_readers
+from actlib.data.store import contents, depth_readers, manifest
 from actlib.errors import InputError
 from actlib.parameters import one_of
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from actlib.data.datasets.named import NamedSet, Row, listed
-from actlib.data.source import manifest
+from actlib.data.store import manifest
 
 ACTIONS = listed(
     "approaching, departing, kicking, pushing, shaking hands, hugging, exchanging, punching"

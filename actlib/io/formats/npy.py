@@ -14,9 +14,8 @@ from numpy.lib import format as npy
 from actlib.errors import naming
 from actlib.io.arrays import FRAME_SIZES, Variable, numeric, read_clip
 from actlib.io.axes import FIELDS_OF_SHAPE, table_poses
-from actlib.io.elimination import scrambled
+from actlib.io.elimination import sample, scrambled
 from actlib.io.files import MAX_INFLATION, MAX_JOINTS, MAX_VALUES, check_size, file_size
-from actlib.io.geometry import sample
 from actlib.io.layouts import is_known_body
 from actlib.io.records import Poses, Source, from_bodies
 

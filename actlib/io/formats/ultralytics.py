@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from actlib.errors import InputError, InputWarning, Option, naming
-from actlib.io.cells import to_number
 from actlib.io.files import MAX_FRAME_FILES, MAX_PEOPLE, MAX_VALUES, check_size, read_text
 from actlib.io.records import Poses, Source, from_bodies
+from actlib.io.table import to_number
 
 _MAX_BYTES = 2**17
 

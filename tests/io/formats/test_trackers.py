@@ -152,7 +152,7 @@ def test_a_row_of_units_under_any_header(table, solid):
 @pytest.mark.parametrize("extra", [b"", b"\1" * 32])
 @pytest.mark.parametrize("block", [1000, 2**25])
 def test_msr_depth_with_and_without_daily_activitys_bytes(monkeypatch, tmp_path, extra, block):
-    monkeypatch.setattr("actlib.io.formats.msr._BLOCK_BYTES", block)
+    monkeypatch.setattr("actlib.io.formats.kinect._BLOCK_BYTES", block)
     clip = np.arange(6 * 24 * 32).reshape(6, 24, 32)
     rows = (row.astype("<i4").tobytes() + extra for row in clip.reshape(-1, 32))
     (path := tmp_path / "a.bin").write_bytes(struct.pack("<3i", 6, 32, 24) + b"".join(rows))

@@ -5,19 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from actlib.errors import InputError, Option
-from actlib.io.clock import timing
+from actlib.io.axes import split_scores
 from actlib.io.files import MAX_JOINTS, MAX_VALUES, check_size
-from actlib.io.frames import assign_frames
-from actlib.io.joint_names import layout_named_by, order_by_name
-from actlib.io.layouts import JOINT_ORDERS, for_clip
-from actlib.io.people import assign_people
+from actlib.io.frames import assign_frames, assign_people, timing
+from actlib.io.layouts import JOINT_ORDERS, for_clip, layout_named_by, order_by_name
 from actlib.io.records import Poses, Reading, Source
-from actlib.io.scores import settle_scores
 from actlib.skeleton.named_layouts import get_layout
 
 
-def settle(poses: Poses, source: Source, format: str) -> Reading:
-    """Settle the joints, then the scores, then the frames, then the people."""
+def assemble_reading(poses: Poses, source: Source, format: str) -> Reading:
+    """Order the joints, split off the scores, and assign the rows to frames and people."""
     if poses.values.size == 0:
         raise ValueError("it has no frames.")
     implied = poses.layout or layout_named_by(poses.names)
@@ -31,7 +28,7 @@ def settle(poses: Poses, source: Source, format: str) -> Reading:
     implied = implied if source.joint_order is None else None
     layout = source.layout or implied
     tree = None if layout is None else get_layout(layout)
-    points, scores = settle_scores(poses.values[:, order], poses.fields, source.fields, tree)
+    points, scores = split_scores(poses.values[:, order], poses.fields, source.fields, tree)
     if "msr" in (poses.order, str(source.joint_order)):
         _refuse_screen_coordinates(points)
     frames = assign_frames(points, poses, source.people)
