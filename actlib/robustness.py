@@ -87,7 +87,7 @@ def evaluate_faults(
 ) -> FaultTable:
     """Train on the clips as they are, and test on clips with one fault each.
 
-    For "portrait video" all clips are first made flat image fractions, and those that train are
+    For "portrait video" all clips are first made 2D image fractions, and those that train are
     landscape. "mirrored" keeps the labels, so it counts as wrong a left swipe that has rightly
     become a right one. A fault that the body cannot have, such as a hand without legs, is left out.
 

@@ -260,4 +260,5 @@ def warn_of_copies(data: Dataset, fingerprints: Iterable[Hashable]) -> None:
 
 def listing(names: Sequence[str]) -> str:
     """The first names for a message, and how many more there are."""
-    return "; ".join(names[:_SHOWN]) + f"; and {len(names) - _SHOWN} more" * (len(names) > _SHOWN)
+    shown = "; ".join(names[:_SHOWN])
+    return f"{shown}; and {len(names) - _SHOWN} more" if len(names) > _SHOWN else shown

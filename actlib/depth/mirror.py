@@ -71,7 +71,7 @@ def find_twins(histograms: np.ndarray, targets: np.ndarray) -> np.ndarray:
     Returns
     -------
     int array of shape (classes,)
-        For each class, its twin, or else itself.
+        For each class, its mirror class, or else itself.
     """
     classes = np.arange(targets.max() + 1)
     means, images = np.stack([histograms[targets == c].mean(axis=0) for c in classes], axis=1)

@@ -62,9 +62,9 @@ def assemble_reading(poses: Poses, source: Source, format: str) -> Reading:
 
 def _refuse_screen_coordinates(joints: np.ndarray) -> None:
     """Raise ValueError for an MSR-Action3D clip in pixels, in which the head has the least y."""
-    if (joints[..., 2:] > 50).sum() > joints[..., 0].size / 4 and (
-        joints[:, 3, 1] < joints[:, 0, 1]
-    ).mean() > 0.25:
+    has_raw_depths = (joints[..., 2:] > 50).sum() > joints[..., 0].size / 4
+    head_y, hip_y = joints[:, 3, 1], joints[:, 0, 1]
+    if has_raw_depths and (head_y < hip_y).mean() > 0.25:
         raise ValueError(
             "it holds MSR-Action3D's screen coordinates (pixels and raw depth), not metres. Use "
             "the makers' real-world files, whose names end in skeleton3D.txt."

@@ -52,7 +52,8 @@ def _sized(count: int) -> list[Layout]:
 
 def for_clip(name: str, clip: np.ndarray) -> str:
     """A layout's name, with "-3d" where the clip's z would otherwise be taken for a score."""
-    return name + "-3d" * (clip.shape[-1] == 3 and name in LAYOUTS and LAYOUTS[name].flat)
+    is_2d_layout = name in LAYOUTS and LAYOUTS[name].flat
+    return f"{name}-3d" if is_2d_layout and clip.shape[-1] == 3 else name
 
 
 def recognise_layout(clip: np.ndarray, names: Sequence[str] = ()) -> str | None:
@@ -85,7 +86,7 @@ def draft_layout(clips: Sequence[np.ndarray], names: Sequence[str] = ()) -> Layo
     Returns
     -------
     Layout
-        Rooted at the most central joint, with no hips. Up is "-y" for flat clips, and otherwise
+        Rooted at the most central joint, with no hips. Up is "-y" for 2D clips, and otherwise
         y or z, whichever the body is longer in.
     """
     from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree

@@ -317,9 +317,9 @@ def in_series(files: list[Path], series: str | None) -> tuple[list[Path], np.nda
     parts = [re.split(r"(\d+)" if counters else r"(\d+(?:\.\d+)?)", stem) for stem in stems]
     named: dict[tuple[Decimal, ...], Path] = {}
     for file, part in zip(files, parts, strict=True):
-        twin = named.setdefault(tuple(map(Decimal, part[1::2])), file)
-        if twin != file or part[::2] != parts[0][::2]:
-            raise _two_series(files[0] if twin == file else twin, file)
+        namesake = named.setdefault(tuple(map(Decimal, part[1::2])), file)
+        if namesake != file or part[::2] != parts[0][::2]:
+            raise _two_series(files[0] if namesake == file else namesake, file)
     keys = sorted(named)
     counts = [len(set(column)) for column in zip(*keys, strict=True)]
     counter = len(counts) - 1 - counts[::-1].index(max(counts))

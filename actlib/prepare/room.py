@@ -67,7 +67,8 @@ def keep_person(
     if depth_range is not None:
         RANGE.check(depth_range=depth_range)
         keep &= (clip >= depth_range[0]) & (clip <= depth_range[1])
-        keep &= ~(find_floor(clip) if tidy else _floor_rows(keep)[:, None])
+        floor = find_floor(clip) if tidy else _floor_rows(keep)[:, None]
+        keep &= ~floor
     kept = clip * keep
     if tidy and depth_range is not None:
         kept *= ~find_walls(kept)
@@ -122,11 +123,13 @@ def remove_specks(clip: np.ndarray) -> np.ndarray:
 
 
 def _floor_rows(keep: np.ndarray) -> np.ndarray:
+    """Mark the well-filled rows in the lower half of a landscape picture."""
     rows, columns = keep.shape[1:]
     coverage = np.median(keep[:: 1 + len(keep) // 5].sum(axis=2), axis=0) / columns
     coverage[: (rows + 1) // 2] = 0
+    shows_floor = columns > rows and coverage.max() > 0.7
     # The floor's far edge is ragged, so a row counts as floor well before it is full.
-    return (coverage > 0.35) & (columns > rows and coverage.max() > 0.7)
+    return (coverage > 0.35) & shows_floor
 
 
 def _room(clip: np.ndarray, background: ArrayLike | str, tidy: bool) -> np.ndarray:

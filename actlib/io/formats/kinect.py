@@ -64,7 +64,8 @@ def read_msr_skeleton(source: Source) -> Poses | None:
     The file must have the data set's own name, or the caller must give that order.
     """
     named = re.fullmatch(r"a\d\d_s\d\d_e\d\d_skeleton(3d)?", source.path.stem.lower())
-    if source.axes or source.table.header or not (named or str(source.joint_order) == "msr"):
+    in_msr_order = named or str(source.joint_order) == "msr"
+    if source.axes or source.table.header or not in_msr_order:
         return None
     if (rows := bare_numbers(source.table.filled())).shape[1] != 4:
         return None
