@@ -89,8 +89,9 @@ def read_skeleton(
     Examples
     --------
     >>> import tempfile, actlib
+    >>> from actlib.data.synthetic import skeleton_clip
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     np.save(f"{folder}/wave.npy", np.ones((40, 20, 3)))
+    ...     np.save(f"{folder}/wave.npy", skeleton_clip("clap", frames=40))
     ...     actlib.read_skeleton(f"{folder}/wave.npy").shape
     (40, 20, 3)
     """
