@@ -1,5 +1,6 @@
 from . import base as base
 from . import calibration as calibration
+from . import comparison as comparison
 from . import crc as crc
 from . import data as data
 from . import datasets as datasets
@@ -23,6 +24,7 @@ from . import ridge as ridge
 from . import robustness as robustness
 from . import skeleton as skeleton
 from . import stream as stream
+from .comparison import compare as compare
 from .crc import CRCClassifier as CRCClassifier
 from .data.dataset import Dataset as Dataset
 from .depth.classifier import StacogClassifier as StacogClassifier

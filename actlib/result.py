@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from actlib import __version__
 from actlib.errors import together
 from actlib.protocols import PROTOCOLS, Published, Split
 
@@ -21,8 +22,12 @@ class Evaluation:
     ----------
     classes : list
         The actions, in the data set's order.
+    names : list of str
+        The name of every clip in the data set.
     labels : array of shape (clips,)
         The true label of every clip in the data set.
+    subjects : array of shape (clips,), or None
+        Who performed each clip, where that is known.
     splits : list of Split
     predictions : list of arrays
         For each split, the labels given to its test clips.
@@ -34,13 +39,17 @@ class Evaluation:
         What the method's paper reports on this data set.
     unusable : dict
         The error of each clip that could not be used, by row. Its label is None, and so wrong.
+    actlib_version : str
+        The release that computed the result.
     """
 
     classifier: str
     data: str
     protocol: str
     classes: list[Any]
+    names: list[str]
     labels: np.ndarray
+    subjects: np.ndarray | None
     splits: list[Split]
     predictions: list[np.ndarray]
     cross_subject: bool
@@ -48,6 +57,7 @@ class Evaluation:
     published: list[Published]
     caveat: str
     unusable: dict[int, Exception]
+    actlib_version: str = __version__
 
     @cached_property
     def accuracies(self) -> np.ndarray:
@@ -89,6 +99,15 @@ class Evaluation:
         rows = zip(self.classes, self.confusion.diagonal(), strict=True)
         return {name: float(right / totals[name]) for name, right in rows if totals[name]}
 
+    @property
+    def per_subject(self) -> dict[Any, float]:
+        """Each tested person's accuracy over all splits. Empty if the people are not known."""
+        if self.subjects is None:
+            return {}
+        who = self.subjects[np.concatenate([split.test for split in self.splits])]
+        right = np.concatenate(self.predictions) == self._tested
+        return {person: float(right[who == person].mean()) for person in np.unique(who).tolist()}
+
     def plot(self, ax: Any = None) -> Any:
         """Draw the confusion matrix on ``ax``, or on a new figure, and return the axes."""
         from actlib import plot
@@ -98,7 +117,15 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         """Everything, as values that JSON can hold."""
         plain = ("classifier", "data", "protocol", "cross_subject", "accuracy", "spread")
-        more = ("per_part", "per_class", "classes", "times", "caveat")
+        more = (
+            "per_part",
+            "per_class",
+            "per_subject",
+            "classes",
+            "times",
+            "caveat",
+            "actlib_version",
+        )
         return {
             **{name: getattr(self, name) for name in plain + more},
             "published": [figure._asdict() for figure in self.published],

@@ -3,6 +3,8 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 
+from actlib import __version__
+
 #: The kind of clip that each method takes.
 METHODS = {
     "stacog": "depth",
@@ -42,6 +44,7 @@ def make_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="actlib", description="Recognise actions in depth clips and skeletons."
     )
+    parser.add_argument("--version", action="version", version=f"actlib {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str) -> ArgumentParser:

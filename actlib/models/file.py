@@ -19,6 +19,7 @@ import numpy as np
 from numpy.lib import format as npy
 from sklearn.utils.validation import check_is_fitted
 
+from actlib import __version__
 from actlib.errors import naming
 from actlib.io.files import FilePath, check_size, decoding, file_size, replacing
 from actlib.models.encoding import decode, encode
@@ -58,6 +59,7 @@ def save(
     """
     arrays: dict[str, np.ndarray] = {}
     header = {"format": _FORMAT, "version": FORMAT_VERSION, "model": encode(classifier, arrays)}
+    header["actlib_version"] = __version__
     header["reader_options"] = encode(dict(reader_options or {}), arrays)
     check_is_fitted(classifier)
     text = json.dumps(header, indent=1).encode()
