@@ -17,16 +17,16 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
       - name: Restore the downloaded data sets
         id: restored
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: ~/.cache/actlib
           key: data-newest
@@ -49,7 +49,7 @@ jobs:
           echo "key=data-$content" >> "$GITHUB_OUTPUT"
       - name: Save the downloaded data sets, whatever the tests did
         if: always() && steps.cache.outputs.key != steps.restored.outputs.cache-matched-key
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: ~/.cache/actlib
           key: ${{ steps.cache.outputs.key }}
@@ -67,8 +67,8 @@ jobs:
       name: github-pages
       url: ${{ steps.pages.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
@@ -86,8 +86,8 @@ jobs:
             -c user.email="github-actions[bot]@users.noreply.github.com" \
             commit-tree "$(git write-tree)" -m "Notebooks of $GITHUB_SHA that install actlib")
           git push --force origin "$commit:refs/heads/colab"
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
