@@ -62,7 +62,8 @@ def compare(results: Mapping[str, Evaluation]) -> Comparison:
     ----------
     results : dict of str to Evaluation
         Two or more results of :func:`actlib.evaluate` on the same clips and splits, by name. The
-        last is the baseline. The depth and the skeletons of one data set count as the same clips.
+        last is the baseline. Clips are matched by their data set's name and their own, so a named
+        data set's depth can be compared with its skeletons.
 
     Returns
     -------
@@ -100,10 +101,10 @@ def compare(results: Mapping[str, Evaluation]) -> Comparison:
                 "Evaluate both on one data set, with one protocol."
             )
         gaps = [100 * (ours - theirs[person]) for person, ours in result.per_subject.items()]
-        gap, error = np.mean(gaps), stats.sem(gaps)
-        margin = stats.t.ppf(0.975, people - 1) * error
+        gap, error = float(np.mean(gaps)), float(stats.sem(gaps))
+        margin = float(stats.t.ppf(0.975, people - 1)) * error
         values = 100 * result.accuracy, gap, error, gap - margin, gap + margin
-        rows[name] = dict(zip(_COLUMNS, map(float, values), strict=True))
+        rows[name] = dict(zip(_COLUMNS, values, strict=True))
     rows[last] = {"accuracy": 100 * baseline.accuracy}
     caption = f"{baseline.data}, {baseline.protocol}: percent, minus {last} within {people} people"
     return Comparison(rows, caption)
