@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 
 import actlib
 
@@ -80,3 +81,18 @@ def in_a_room():
         return np.where(clip > 0, clip, room[:frames]), room[frames:]
 
     return place
+
+
+@pytest.fixture(scope="session")
+def baseline():
+    """The accuracy of the nearest neighbour on eight raw poses, which uses no code of ours."""
+
+    def poses(clips):
+        rows = [clip[np.linspace(0, len(clip) - 1, 8).astype(int)] for clip in clips]
+        return [(row - row[..., :1, :]).ravel() for row in rows]
+
+    def score(train, train_labels, test, test_labels):
+        nearest = KNeighborsClassifier(1).fit(poses(train), train_labels)
+        return nearest.score(poses(test), test_labels)
+
+    return score

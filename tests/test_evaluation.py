@@ -78,7 +78,12 @@ def test_a_pipeline_scores_as_in_scikit_learn(data, first):
 
 def test_a_search_chooses_within_the_training_subjects(data):
     search = GridSearchCV(SkeletonClassifier(), {"gamma": [0.3, 0.6]}, cv=LeaveOneGroupOut())
-    assert evaluate(search, data.subset(np.isin(data.labels, data.actions[:3]))).accuracy > 0.8
+    data = data.subset(np.isin(data.labels, data.actions[:3]))
+    (given,) = evaluate(search, data).predictions
+    # The same search, run by hand on the odd subjects.
+    odd = data.subjects % 2 == 1
+    search.fit(data.clips[odd], data.labels[odd], groups=data.subjects[odd])
+    np.testing.assert_array_equal(given, search.predict(data.clips[~odd]))
 
 
 def test_the_layout_of_the_data_is_used(data):
@@ -118,7 +123,9 @@ def test_a_class_that_only_the_test_subjects_perform_counts_as_wrong(data):
     some = data.subset((data.labels != missing) | (data.subjects % 2 == 0))
     result = evaluate(SkeletonClassifier(), some)
     assert result.per_class[missing] == 0
-    assert result.accuracy > 0.5
+    # The other classes score as they do without it, and its clips only add to the total.
+    rest = evaluate(SkeletonClassifier(), data.subset(data.labels != missing)).confusion.trace()
+    assert result.accuracy == pytest.approx(rest / np.sum(data.subjects % 2 == 0))
 
 
 def test_stale_descriptors_are_refused(data):

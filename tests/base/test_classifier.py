@@ -154,6 +154,7 @@ def test_learns_blobs(method, classes):
     classifier = clone(FED_ROWS[method])
     with pytest.raises(ValueError, match="labels"):
         classifier.fit(X, y[:-1])
+    # The bound is the one in scikit-learn's check.
     assert classifier.fit(X, y).score(X, y) > 0.83
     scores, probabilities = classifier.decision_function(X), classifier.predict_proba(X)
     assert scores.shape == ((len(y),) if classes == 2 else (len(y), 3))
@@ -257,7 +258,10 @@ def test_it_knows_new_people_whether_or_not_subjects_are_named(named, real_data)
     known = (
         actlib.SkeletonClassifier().fit(described[rows], data.labels[rows], groups).knows(described)
     )
-    assert known[trained & ~odd].mean() > 0.85 and known[~trained & ~odd].mean() < 0.45
+    # 88% are meant to be kept, give or take two standard errors, and most unknown clips rejected.
+    kept = known[trained & ~odd]
+    assert kept.mean() > 0.88 - 2 * np.sqrt(0.88 * 0.12 / len(kept))
+    assert known[~trained & ~odd].mean() < 0.5
 
 
 def test_a_mislabelled_clip_heads_the_suspects():

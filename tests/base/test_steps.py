@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_digits
+from sklearn.neighbors import NearestCentroid
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import actlib
@@ -29,10 +30,13 @@ def test_a_head_passes_scikit_learns_checks(head):
             check(estimator)
 
 
+@pytest.mark.filterwarnings("ignore:self.within_class_std_dev_")  # Some pixels are always blank.
 @pytest.mark.parametrize("head", HEADS, ids=repr)
 def test_a_head_reads_handwritten_digits(head):
     X, y = load_digits(return_X_y=True)
-    assert clone(head).fit(X[:600:2], y[:600:2]).score(X[1:600:2], y[1:600:2]) > 0.85
+    train, test = (X[:600:2], y[:600:2]), (X[1:600:2], y[1:600:2])
+    # A head that learns must do as well as the nearest class mean.
+    assert clone(head).fit(*train).score(*test) >= NearestCentroid().fit(*train).score(*test)
 
 
 @pytest.mark.parametrize(

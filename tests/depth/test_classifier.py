@@ -157,4 +157,5 @@ def test_284_clips_fit_in_120_megabytes(make, clips):
 def test_real_clips_of_new_people(real_data):
     data = real_data("msr-action3d", "depth")
     data = data.subset(np.isin(data.labels, data.actions[9:14]))
-    assert actlib.evaluate(StacogClassifier.robust(), data).accuracy > 0.95
+    # Five actions must be no harder than all twenty, on which the paper reports 93.4%.
+    assert actlib.evaluate(StacogClassifier.robust(), data).accuracy > 0.934

@@ -82,9 +82,15 @@ def test_it_serves_in_a_pipeline_that_is_evaluated_and_saved(tmp_path):
     room = np.full(data.clips[0].shape[1:], 9000)
     recorded = [np.where(clip > 0, clip, room) for clip in data.clips]
     pipeline = make_pipeline(PrepareDepth(background=room), actlib.StacogClassifier())
-    assert min(actlib.evaluate(pipeline, data, "leave-subject-out").accuracies) > 0.7
+    # Removing the room must give the labels of clips that never had one.
+    bare = actlib.StacogClassifier()
+    ours, wanted = (actlib.evaluate(each, data, "leave-subject-out") for each in (pipeline, bare))
+    np.testing.assert_array_equal(ours.predictions, wanted.predictions)
     actlib.save(pipeline.fit(recorded[::2], data.labels[::2]), tmp_path / "model.actlib")
-    assert actlib.load(tmp_path / "model.actlib").score(recorded[1::2], data.labels[1::2]) > 0.9
+    np.testing.assert_array_equal(
+        actlib.load(tmp_path / "model.actlib").predict(recorded[1::2]),
+        bare.fit(data.clips[::2], data.labels[::2]).predict(data.clips[1::2]),
+    )
 
 
 def test_a_refusal_names_the_clip_or_the_setting(waving, in_a_room):

@@ -75,13 +75,17 @@ def test_what_the_classes_differ_by_stays_in_the_clips(trial, task, name):
         )
 
 
-def test_a_pair_stays_a_pair_and_the_step_is_saved(real_data, tmp_path):
+def test_a_pair_stays_a_pair_and_the_step_is_saved(real_data, baseline, tmp_path):
     data = real_data("sbu", "skeleton")
     model = make_pipeline(PrepareSkeletons(), actlib.SkeletonClassifier())
     model.fit(data.clips[::2], data.labels[::2])
     assert model[0].transform(data.clips[:1])[0].shape[1:] == (2, 15, 3)
     actlib.save(model, tmp_path / "model")
-    assert actlib.load(tmp_path / "model").score(data.clips[1::2], data.labels[1::2]) > 0.9
+    given = actlib.load(tmp_path / "model").predict(data.clips[1::2])
+    # Saving changes no label, and the prepared pairs tell more than raw joints do.
+    np.testing.assert_array_equal(given, model.predict(data.clips[1::2]))
+    plain = baseline(data.clips[::2], data.labels[::2], data.clips[1::2], data.labels[1::2])
+    assert np.mean(given == data.labels[1::2]) > plain
 
 
 def test_a_few_unusable_clips_are_skipped_and_all_are_listed(actor):
@@ -138,7 +142,9 @@ def test_an_upper_body_stays_one_for_the_next_step(trial):
     clips, found = trial("postures")
     data = actlib.Dataset("desk", "skeleton", clips, found["labels"], found["subjects"])
     model = make_pipeline(PrepareSkeletons(), actlib.SkeletonClassifier())
-    assert actlib.evaluate(model, data.subset(found["task"] == "desk")).accuracy >= 0.95
+    data = data.subset(found["task"] == "desk")
+    # The classifier prepares clips itself, so doing it beforehand must lose nothing.
+    assert actlib.evaluate(model, data).accuracy >= actlib.evaluate(model[-1], data).accuracy
 
 
 def test_a_2d_clip_among_3d_ones_is_skipped(actor):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import actlib
 from actlib import Layout, SkeletonClassifier
@@ -41,7 +42,9 @@ def fitted(halves):
 def test_mirroring_keeps_left_and_right_apart():
     waves = actlib.datasets.load("synthetic", "skeleton", actions=["wave left", "wave right"])
     assert actlib.evaluate(SkeletonClassifier(), waves).accuracy == 1
-    assert actlib.evaluate(SkeletonClassifier(mirror=1 - 1e-7), waves).accuracy < 0.8
+    blind = actlib.evaluate(SkeletonClassifier(mirror=1 - 1e-7), waves).confusion
+    # With the sides merged, it does no better than a coin does in 99 of 100 tries.
+    assert blind.trace() <= binom.ppf(0.99, blind.sum(), 0.5)
 
 
 def test_the_other_hand_gets_the_same_scores(hand_actions):
@@ -53,22 +56,27 @@ def test_the_other_hand_gets_the_same_scores(hand_actions):
         atol=0.02,
     )
     unaware = SkeletonClassifier(mirror=0).fit(train.clips, train.labels)
-    assert (
-        classifier.score(left_handed, test.labels) > 0.9 > unaware.score(left_handed, test.labels)
+    # The other hand costs nothing, and it is the mirroring that makes it so.
+    usual = classifier.score(test.clips, test.labels)
+    assert classifier.score(left_handed, test.labels) == usual
+    assert unaware.score(left_handed, test.labels) < min(
+        usual, unaware.score(test.clips, test.labels)
     )
 
 
 def test_twins_stay_apart_while_other_actions_take_either_hand(hand_actions):
-    _, train, test = hand_actions
+    plain, train, test = hand_actions
     action = train.actions[2]
     waves = [mirror_image(clip) for clip in train.subset(train.labels == action).clips]
     labels = [*train.labels, *["the other side"] * len(waves)]
     classifier = SkeletonClassifier().fit([*train.clips, *waves], labels)
     paired = classifier.classes_[classifier.twins_ != np.arange(10)]
     assert set(paired) == {action, "the other side"}
-    assert classifier.score(test.clips, test.labels) > 0.9
+    # A class that is only a mirror image must cost the others nothing, with either hand.
+    usual = plain.score(test.clips, test.labels)
+    assert classifier.score(test.clips, test.labels) >= usual
     wanted = np.where(test.labels == action, "the other side", test.labels)
-    assert classifier.score([mirror_image(clip) for clip in test.clips], wanted) > 0.9
+    assert classifier.score([mirror_image(clip) for clip in test.clips], wanted) >= usual
 
 
 @pytest.mark.parametrize("joints", [range(12, 20), [13, 14, 15], [5, 6, 7], [0, *range(12, 20)]])
@@ -85,16 +93,18 @@ def test_a_limb_that_is_never_seen_is_left_out(hand_actions, joints):
     np.testing.assert_array_equal(together[1:], classifier.decision_function(test.clips[1:2]))
 
 
-def test_a_model_that_never_saw_legs_ignores_them(hand_actions):
+def test_a_model_that_never_saw_legs_ignores_them(hand_actions, baseline):
     _, train, test = hand_actions
     classifier = SkeletonClassifier().fit(
         [without(c, range(12, 20)) for c in train.clips], train.labels
     )
     assert classifier.markers_.tolist() == [True] * 8 + [False] * 4
-    assert classifier.score(test.clips, test.labels) > 0.85
+    # These are actions of the arms, so it must still beat raw joints that include the legs.
+    plain = baseline(train.clips, train.labels, test.clips, test.labels)
+    assert classifier.score(test.clips, test.labels) > plain
 
 
-def test_the_order_of_two_people_does_not_matter(real_data):
+def test_the_order_of_two_people_does_not_matter(real_data, baseline):
     data = real_data("sbu", "skeleton")
     clips, labels = list(data.clips[::3]), data.labels[::3]
     swapped = [clip[:, ::-1] for clip in clips]
@@ -102,7 +112,9 @@ def test_the_order_of_two_people_does_not_matter(real_data):
         SkeletonClassifier("openni").fit(X[:60], labels[:60]) for X in (clips, swapped)
     )
     assert first.people_ == 2
-    assert first.score(swapped[60:], labels[60:]) > 0.8
+    # Even in the other order, it must beat raw joints in the usual one.
+    plain = baseline(clips[:60], labels[:60], clips[60:], labels[60:])
+    assert first.score(swapped[60:], labels[60:]) > plain
     scores = first.decision_function(clips[60:])
     np.testing.assert_allclose(second.decision_function(clips[60:]), scores, atol=0.01)
     np.testing.assert_allclose(first.decision_function(swapped[60:]), scores, atol=0.01)
@@ -169,7 +181,7 @@ def test_landmarks_bound_the_model_and_keep_its_accuracy(halves, fitted):
 
 
 @pytest.mark.parametrize("coordinates", [2, 3])
-def test_a_skeleton_of_thirteen_shuffled_joints(halves, coordinates):
+def test_a_skeleton_of_thirteen_shuffled_joints(halves, coordinates, baseline):
     joints = [10, 0, 17, 4, 3, 13, 8, 6, 2, 18, 12, 16, 14]
     bones = [(0, 2), (2, 3), (2, 4), (4, 6), (2, 8), (8, 10), (0, 12), (12, 13), (13, 14)]
     bones += [(0, 16), (16, 17), (17, 18)]
@@ -177,7 +189,9 @@ def test_a_skeleton_of_thirteen_shuffled_joints(halves, coordinates):
     layout = Layout([(number(a), number(b)) for a, b in bones], number(12), number(16))
     train, test = ([clip[:, joints, :coordinates] for clip in half.clips] for half in halves)
     classifier = SkeletonClassifier(layout).fit(train, halves[0].labels)
-    assert classifier.score(test, halves[1].labels) > 0.7
+    # Raw joints need no layout, so a layout that is understood must do as well.
+    plain = baseline(train, halves[0].labels, test, halves[1].labels)
+    assert classifier.score(test, halves[1].labels) >= plain
 
 
 def test_flat_clips_are_refused_by_a_model_of_solid_ones(halves, fitted):
@@ -206,15 +220,17 @@ def test_bad_settings_are_named(halves, setting):
         SkeletonClassifier(**setting).describe(halves[0].clips)
 
 
-def test_probabilities_hold_on_unseen_subjects(real_data):
+def test_probabilities_hold_on_unseen_subjects(real_data, baseline):
     data = real_data("msr-action3d", "skeleton")
     train, test = data.subset(data.subjects % 2 == 1), data.subset(data.subjects % 2 == 0)
     classifier = SkeletonClassifier().fit(train.clips, train.labels, train.subjects)
     probabilities = classifier.predict_proba(test.clips)
     right = classifier.classes_[probabilities.argmax(axis=1)] == test.labels
     confidence = probabilities.max(axis=1)
-    assert right.mean() > 0.9
-    assert confidence.mean() == pytest.approx(right.mean(), abs=0.05)
+    assert right.mean() > baseline(train.clips, train.labels, test.clips, test.labels)
+    # If the probabilities are true, each clip is a coin. Allow three standard errors of their mean.
+    error = np.sqrt(np.sum(confidence * (1 - confidence))) / len(confidence)
+    assert confidence.mean() == pytest.approx(right.mean(), abs=3 * error)
     assert confidence[~right].mean() < confidence[right].mean() - 0.15
 
 

@@ -37,8 +37,11 @@ def test_planted_atoms_come_back_closer_than_any_clip(horizon):
     clips = grassmann.embed(noisy_copies(rng, truth, 25, 0.08), horizon)
     atoms, _ = dictionary.learn_dictionary(clips, 3, iterations=10)
     truth = grassmann.embed(truth, horizon)
-    learned, nearest = (grassmann.distance(truth, each).min(axis=1) for each in (atoms, clips))
-    assert (learned < 0.6 * nearest).all()
+    learned = grassmann.distance(truth, atoms).min(axis=1)
+    copies = np.sort(grassmann.distance(truth, clips), axis=1)[:, :25]
+    assert (learned < copies[:, 0]).all()
+    # The mean of 25 copies has a fifth of one copy's noise. Twice that allows for the draw.
+    assert (learned < 2 * copies.mean(axis=1) / 5).all()
 
 
 def test_the_gradient_matches_finite_differences():

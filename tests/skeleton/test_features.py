@@ -13,9 +13,12 @@ def data():
     )
 
 
-def test_rows_tell_new_peoples_actions_apart(data):
+def test_rows_tell_new_peoples_actions_apart(data, baseline):
     pipeline = make_pipeline(actlib.SkeletonFeatures(), actlib.CRCClassifier())
-    assert actlib.evaluate(pipeline, data).accuracy > 0.85
+    odd = data.subjects % 2 == 1
+    plain = baseline(data.clips[odd], data.labels[odd], data.clips[~odd], data.labels[~odd])
+    # Features must not lose what the raw joints tell.
+    assert actlib.evaluate(pipeline, data).accuracy >= plain
 
 
 def test_clips_of_one_and_of_two_people_mix_in_any_order(data):

@@ -9,6 +9,9 @@ from actlib.skeleton import grassmann, nlds
 from actlib.skeleton.named_layouts import LAYOUTS
 from actlib.skeleton.nlds import NldsClassifier
 
+# Guessing among four actions gets six of the eight test clips less than once in 100 tries.
+BEYOND_CHANCE = 6 / 8
+
 
 @pytest.fixture(scope="module")
 def halves():
@@ -41,7 +44,7 @@ def fitted(halves):
 def test_each_ablation_recognises_new_people_and_survives_saving(halves, settings, tmp_path):
     train, (clips, labels) = halves
     classifier = NldsClassifier(n_jobs=1, **settings).fit(*train)
-    assert classifier.score(clips, labels) >= 0.75
+    assert classifier.score(clips, labels) >= BEYOND_CHANCE
     actlib.save(classifier, tmp_path / "model")
     scores = actlib.load(tmp_path / "model").decision_function(clips)
     np.testing.assert_allclose(scores, classifier.decision_function(clips))
@@ -82,7 +85,7 @@ def flawed(clip, flaw):
 )
 def test_flawed_clips_keep_their_labels(fitted, halves, flaw):
     clips, labels = halves[1]
-    assert fitted.score([flawed(clip, flaw) for clip in clips], labels) >= 0.75
+    assert fitted.score([flawed(clip, flaw) for clip in clips], labels) >= BEYOND_CHANCE
 
 
 @pytest.mark.parametrize("decomposition", ["ntd", "tucker", "svd"])
@@ -118,7 +121,7 @@ def test_many_clips_get_a_dictionary_of_bounded_size(halves, monkeypatch):
     monkeypatch.setattr(nlds, "_LEARNED_ATOMS", 8)
     classifier = NldsClassifier().fit(*halves[0])
     assert classifier.head_.gram_.shape == (8, 8)
-    assert classifier.score(*halves[1]) >= 0.75
+    assert classifier.score(*halves[1]) >= BEYOND_CHANCE
     with pytest.raises(ValueError, match="at most 10"):
         NldsClassifier(rule="ltbsvm", horizon=2).fit(*halves[0])
 

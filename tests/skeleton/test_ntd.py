@@ -45,7 +45,9 @@ def test_the_divergence_never_rises_even_with_zeros(start, unit):
     Y[2] = Y[:, 1] = Y[:, :, 4] = 0
     result, history = ntd.ntd(Y, (5, 4, 3), 300, start, history=True)
     assert np.diff(history).max() <= 1e-12 * Y.sum()
-    assert history[-1] < 0.8 * history[0]
+    # The best fit of rank one is the product of the marginals, and higher ranks must beat it.
+    marginals = Y.sum(axis=(1, 2)), Y.sum(axis=(0, 2)), Y.sum(axis=(0, 1))
+    assert history[-1] < ntd.divergence(Y, np.einsum("i,j,k->ijk", *marginals) / Y.sum() ** 2)
     assert history[-1] == pytest.approx(ntd.divergence(Y, result.to_tensor()))
     assert min(part.min() for part in (result.core, *result.factors)) >= 0
 
