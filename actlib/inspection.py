@@ -12,6 +12,7 @@ import numpy as np
 
 from actlib.data.dataset import Clips, Dataset
 from actlib.data.folder import load_folder
+from actlib.data.takes import find_takes, holds_takes, marks_of_rows, read_take
 from actlib.errors import InputError, InputWarning, Option, naming, parts_of
 from actlib.io.arrays import listing
 from actlib.io.catalogue import ARRAYS
@@ -25,7 +26,6 @@ from actlib.prepare.checks import find_doubts
 from actlib.prepare.depth import PrepareDepth
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
-from actlib.stream.takes import find_takes, holds_takes, marks_of_rows, read_take
 
 #: How many clips of a folder are read, evenly spaced.
 MOST_CLIPS = {"skeleton": 2000, "depth": 200}

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import actlib
 from actlib.cli.options import files_by_kind, open_model
 from actlib.cli.output import explain, inert, print_csv, print_table, report
+from actlib.data.takes import marks_by_recording, read_take
 from actlib.errors import InputError, Option, naming
 from actlib.io.files import replacing
 from actlib.stream import NO_ACTION, EventScores, Span, StreamRecogniser, count, score_events
 from actlib.stream.events import replay
-from actlib.stream.takes import marks_by_recording, read_take
 
 _PICTURES = (".png", ".svg", ".pdf")
 _MAX_TIMELINES = 20

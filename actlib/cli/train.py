@@ -12,9 +12,9 @@ import actlib
 from actlib.cli.arguments import METHODS
 from actlib.cli.options import fps_option, layout_option, load_data, make_classifier, reader_options
 from actlib.cli.output import inert, print_table
+from actlib.data.takes import holds_takes
 from actlib.inspection import count_labels
 from actlib.models import file as model_file
-from actlib.stream.takes import holds_takes
 
 _SUSPECTS_SHOWN = 10
 

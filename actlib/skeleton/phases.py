@@ -87,6 +87,7 @@ class PhaseScorer:
     ----------
     rate : float
         The frames a second at which it scores.
+    actions : array of bool, of shape (classes,)
     people : int
         How many take part.
     lengths : array of shape (classes,)
@@ -106,7 +107,7 @@ class PhaseScorer:
     ) -> None:
         targets, seconds = kept["target"], kept["frames"] / fps
         self.rate = float(np.clip(USUAL_FRAMES / np.median(seconds[actions[targets]]), *RATES))
-        self.people = kept["seen"].shape[1]
+        self.actions, self.people = actions, kept["seen"].shape[1]
         paths, frames = align_cycles(kept), (seconds * self.rate).clip(3, 10 * USUAL_FRAMES)
         motions = np.sqrt(paths.var(axis=2).sum(axis=3).max(axis=(1, 2)))
         members = targets == np.arange(len(actions))[:, None]

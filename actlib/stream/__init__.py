@@ -4,10 +4,10 @@
 sliding ``windows``.
 """
 
+from actlib.data.takes import load_takes
+from actlib.io.takes import NO_ACTION, Span, Take
 from actlib.stream.events import EventScores, evaluate_takes, score_events
-from actlib.stream.recogniser import StreamRecogniser
-from actlib.stream.spans import NO_ACTION, Span, count, join
-from actlib.stream.takes import Take, load_takes
+from actlib.stream.recogniser import StreamRecogniser, count, join
 from actlib.stream.training import cut_takes, fit_takes
 
 __all__ = [

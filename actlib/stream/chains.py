@@ -11,6 +11,7 @@ from scipy.special import softmax
 from actlib.base import Descriptors
 from actlib.errors import InputError
 from actlib.hmm import REST, make_chains, viterbi
+from actlib.io.takes import NO_ACTION, Span
 from actlib.prepare.bodies import REMEDIES, find_scene, mend
 from actlib.prepare.checks import check_coordinates, stack, survey
 from actlib.skeleton.bouts import bout_gains
@@ -19,7 +20,6 @@ from actlib.skeleton.parts import divide
 from actlib.skeleton.phases import OFFSETS, PhaseScorer
 from actlib.skeleton.simulation import PHASES
 from actlib.stream.frames import Refusals, concatenate
-from actlib.stream.spans import NO_ACTION, Span
 
 # These were chosen together with the constants of actlib.skeleton.phases. Frames are the scorer's.
 #: The score at which a frame of an action breaks even with rest.
@@ -38,6 +38,8 @@ MEMORY = 200
 CONTEXT = 3.0
 # The deviation, in frames, of the filter that comes before resampling.
 _SMOOTHING = 0.6
+# So many frames count as one stretch among the refusals, as one sliding window does.
+_STRETCH = 3
 
 _scorers: WeakKeyDictionary[Descriptors, dict[float, PhaseScorer]] = WeakKeyDictionary()
 
@@ -72,19 +74,19 @@ class ChainDetector:
         self.scorer, self.bar = learn_phases(classifier, fps), BAR * strictness**2
         self.held, self.refusals = self.scorer.held, Refusals()
         self.lengths: list[float] = []
-        actions = [label != NO_ACTION for label in classifier.classes_.tolist()]
-        lengths = self.scorer.lengths
-        entry = np.where(actions, ENTRY * lengths, np.inf)
+        entry = np.where(self.scorer.actions, ENTRY * self.scorer.lengths, np.inf)
         self._chains = make_chains(entry, PHASES, BOUT, PAUSE, SKIP)
         self._found: list[Span] = []
         self._forget()
 
     @property
     def open_since(self) -> float:
+        """Nothing that is still to be reported starts before this time."""
         undecided = self._time(min([self._decided, *self._begun])) if len(self._times) else math.inf
         return min([undecided, *(span.start for span in self._found)])
 
     def extend(self, times: np.ndarray, parts: list[np.ndarray]) -> None:
+        """Add the frames at these ``times``. The last of the ``parts`` holds the skeletons."""
         if len(self._times):
             old = np.searchsorted(self._times, self._times[-1] - CONTEXT)
             self._clip = concatenate([self._clip[old:], parts[-1]])
@@ -94,12 +96,14 @@ class ChainDetector:
         self._score(max(OFFSETS))
 
     def close(self) -> None:
+        """Finish the open frames, since the person has left or the recording is over."""
         if len(self._times):
             self._score(0)
             self._decode(math.inf)
             self._forget()
 
     def decide(self, until: float) -> list[Span]:
+        """Give the repetitions that are final by the time ``until``, labelled by class index."""
         self._decode(until)
         found, self._found = self._found, []
         return found
@@ -109,7 +113,7 @@ class ChainDetector:
         # Frames are numbered at the scorer's rate. These arrays hold those before `_scored`.
         self._scored = self._decided = 0
         self._scores = self._gains = np.empty((0, len(self.held), PHASES))
-        self._poses = np.empty((0, 0))
+        self._poses = np.empty((0, self.scorer.pose_size))
         self._state = REST
         self._begun: list[int] = []
         self.current: int | None = None
@@ -120,35 +124,56 @@ class ChainDetector:
     def _score(self, ahead: int) -> None:
         """Score the new frames that have so many frames ``ahead`` of them."""
         first, last = np.ceil((self._times[[0, -1]] - self._origin) * self.scorer.rate).astype(int)
-        stop, first = last + 1 - ahead, min(first, self._scored)
-        if stop <= self._scored:
+        first, stop = min(first, self._scored), last + 1 - ahead
+        count = stop - self._scored
+        if count <= 0:
             return
-        count, seconds = stop - self._scored, math.ceil((stop - self._scored) / 3)
+        stretches = math.ceil(count / _STRETCH)
         try:
             paths, seen, removed = self._prepare(self._time(np.arange(first, last + 1)))
         except ValueError as error:
-            self.refusals.refuse(error, seconds, isinstance(error, _Misfit))
+            self.refusals.refuse(error, stretches, isinstance(error, _Misfit))
             scores = np.zeros((count, *self._scores.shape[1:]))
             poses = np.zeros((count, self.scorer.pose_size))
         else:
-            self.refusals.accept(seconds)
-            rows = slice(self._scored - first, stop - first)
-            scores, poses = self.scorer.score(paths, seen, removed, rows)
-        recent = max(MEMORY, count)
-        kept = max(recent, stop - self._decided)
-        self._scores = np.concatenate([self._scores, scores])[-kept:]
-        self._gains = np.concatenate([self._gains, scores])[-kept:]
-        self._poses = np.concatenate([self._poses.reshape(-1, poses.shape[1]), poses])[-recent:]
+            self.refusals.accept(stretches)
+            # The frames around the new ones only give them their displacements.
+            new = slice(self._scored - first, stop - first)
+            scores, poses = self.scorer.score(paths, seen, removed, new)
+        self._remember(scores, poses)
+
+    def _remember(self, scores: np.ndarray, poses: np.ndarray) -> None:
+        """Add new frames, drop those that are no longer needed, and measure the bout afresh."""
+        self._scored += len(scores)
+        recent = max(MEMORY, len(scores))
+        needed = max(recent, self._scored - self._decided)
+        self._poses = np.concatenate([self._poses, poses])[-recent:]
+        self._scores = np.concatenate([self._scores, scores])[-needed:]
+        # Older frames keep their gains. The recent ones, with all that are new, are overwritten.
+        self._gains = np.concatenate([self._gains, scores])[-needed:]
         latest = self._scores[-recent:]
         self._gains[-recent:] = latest + bout_gains(self._poses, latest) - self.bar
-        self._scored = stop
 
     def _prepare(self, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
         """The paths at the times of a ``grid``, the markers that are seen, and what was removed."""
         layout, count = get_layout(self.features.layout), self.scorer.people
+        # These two remedies cut frames from a clip, and a stream needs all of its frames.
         remedies = set(getattr(self.features, "remedies", REMEDIES)) - {"loop", "idle"}
         people = mend(self._clip, layout, remedies)
-        surveyed = stack([survey(people, layout)])
+        self._check_fit(stack([survey(people, layout)]))
+        people = people[:count]
+        scene = find_scene(people, layout, remedies)
+        present = self._resample(scene.paths(), self._times[scene.kept], grid)
+
+        # Whoever is missing from the scene stays zero, and is not seen.
+        paths = np.zeros((len(grid), count, *present.shape[2:]))
+        paths[:, : len(people)] = present.swapaxes(0, 1)
+        seen = np.zeros(paths.shape[1:3], bool)
+        seen[: len(people)] = [person.anatomy.markers for person in people]
+        return paths, seen, scene.removed()
+
+    def _check_fit(self, surveyed: Any) -> None:
+        """Raise _Misfit if the ``surveyed`` frames cannot be of the kind that was trained on."""
         try:
             check_coordinates(surveyed["coordinates"], self.classifier.coordinates_)
             for cause in self.features.find_odd(surveyed, self.classifier.normal_).values():
@@ -156,21 +181,15 @@ class ChainDetector:
                     raise cause
         except InputError as error:
             raise _Misfit(*error.args) from None
-        scene = find_scene(people[:count], layout, remedies)
-        times = self._times[scene.kept]
+
+    def _resample(self, paths: np.ndarray, times: np.ndarray, grid: np.ndarray) -> np.ndarray:
+        """Smooth (people, frames, markers, 3) ``paths``, and move them from ``times`` to a grid."""
         rate = len(times) / (times[-1] - times[0] + 1 / self.scorer.rate)
-        smooth = gaussian_filter1d(
-            scene.paths(), _SMOOTHING * rate / self.scorer.rate, axis=1, mode="nearest"
-        )
+        deviation = _SMOOTHING * rate / self.scorer.rate
+        smooth = gaussian_filter1d(paths, deviation, axis=1, mode="nearest")
         places = np.interp(grid, times, np.arange(len(times)))
         before, after = smooth[:, places.astype(int)], smooth[:, np.ceil(places).astype(int)]
-        paths = np.zeros((len(grid), count, *smooth.shape[2:]))
-        paths[:, : len(smooth)] = (
-            before + (places % 1)[:, None, None] * (after - before)
-        ).swapaxes(0, 1)
-        seen = np.zeros(paths.shape[1:3], bool)
-        seen[: len(smooth)] = [person.anatomy.markers for person in people[:count]]
-        return paths, seen, scene.removed()
+        return before + (places % 1)[:, None, None] * (after - before)
 
     def _decode(self, until: float) -> None:
         """Find the best path through the open frames, and keep as much of it as is final."""
@@ -179,22 +198,34 @@ class ChainDetector:
             return
         path = viterbi(self._chains, self._gains[-count:], self._state, ended)
         self.current = None if path[-1] == REST else int(self._chains.classes[path[-1]])
+        # So states[i] is the state just before the open frame i.
         states = np.r_[self._state, path, REST]
-        is_first, is_last = (np.isin(states, self._chains.phases[:, k]) for k in (0, -1))
-        starts = np.flatnonzero(is_first[1:] & ~is_first[:-1])
-        ends = np.flatnonzero(is_last[:-1] & ~is_last[1:])
+        starts, ends = self._find_passes(states)
 
-        due = min((until - self._time(self._decided)) * self.scorer.rate, count - 1 + ended)
+        # The path is final up to the last repetition that is due, and wherever it is MEMORY old.
+        # While the recording goes on, a repetition in its newest frame may not be over.
+        due = min((until - self._time(self._decided)) * self.scorer.rate, count - 1)
         final = count if ended else int(max(0, due - MEMORY, *ends[ends <= due]))
+
         # A repetition may have begun among the frames that are final already.
-        begun = [*self._begun, *(self._decided + starts[starts < final])]
+        self._begun.extend(self._decided + starts[starts < final])
         for end in ends[ends <= final]:
-            self._report(begun.pop(0), self._decided + end, self._chains.classes[states[end]])
-        self._begun, self._decided, self._state = begun, self._decided + final, states[final]
+            self._report(self._begun.pop(0), self._decided + end, self._chains.classes[states[end]])
+        self._decided += final
+        self._state = states[final]
         if final in ends:  # The repetition is reported, so it cannot go on.
             self._state = self._chains.pauses[self._chains.classes[self._state]]
 
+    def _find_passes(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The steps between ``states`` that enter a chain, and those that leave one."""
+        is_first = np.isin(states, self._chains.phases[:, 0])
+        is_last = np.isin(states, self._chains.phases[:, -1])
+        starts = np.flatnonzero(is_first[1:] & ~is_first[:-1])
+        ends = np.flatnonzero(is_last[:-1] & ~is_last[1:])
+        return starts, ends
+
     def _report(self, first: int, stop: int, target: int) -> None:
+        """Note a pass through the chain of class ``target``, if it shows the whole action."""
         rows = np.arange(first, stop).clip(self._scored - len(self._scores)) - self._scored
         # Half of an action can pay for a rush through the other half, but shows only some phases.
         if self._gains[rows, target].max(axis=0).mean() < COMPLETE * self.bar:

@@ -9,10 +9,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from actlib.errors import InputError, naming
+from actlib.io.takes import NO_ACTION, Span, Take
 from actlib.parameters import one_of
-from actlib.stream.recogniser import StreamRecogniser
-from actlib.stream.spans import NO_ACTION, Span, count
-from actlib.stream.takes import Take
+from actlib.stream.recogniser import StreamRecogniser, count
 
 #: The least intersection over union of a match.
 MIN_OVERLAP = 0.25

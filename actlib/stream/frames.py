@@ -18,11 +18,15 @@ _PATIENCE = 150
 
 
 class FrameCheck:
-    """Holds the frames of one recording to a fitted classifier's ``features``."""
+    """Holds the frames of one recording to a fitted classifier's ``features``.
 
-    def __init__(self, features: Any) -> None:
-        paired = features.kind == "both"
-        self.members = [features.depth, features.skeleton] if paired else [features]
+    With ``skeleton_only``, the depth of a pair is left out.
+    """
+
+    def __init__(self, features: Any, skeleton_only: bool) -> None:
+        self._paired = features.kind == "both"
+        members = [features.depth, features.skeleton] if self._paired else [features]
+        self.members = members[-1:] if skeleton_only else members
         self._passed: set[tuple] = set()
         self._shapes: list[tuple[int, ...]] = []
 
@@ -30,9 +34,9 @@ class FrameCheck:
         """Check one ``frame``, and copy its arrays."""
         if frame is None:
             return None
-        given = [frame] if len(self.members) == 1 else frame
-        if len(given) != len(self.members):
+        if self._paired and len(frame) != 2:
             raise InputError("A frame for fusion must be a (depth, skeleton) pair.")
+        given = frame[-len(self.members) :] if self._paired else [frame]
         parts = [np.array(() if part is None else part) for part in given]
         form = tuple([(part.shape, part.dtype) for part in parts])
         if form not in self._passed:

@@ -1,7 +1,9 @@
 """Timed labels from a long recording or a live camera."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,11 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from actlib.base import ClipClassifier
 from actlib.errors import InputError
-from actlib.io.takes import Take, frame_rate
+from actlib.io.takes import NO_ACTION, Span, Take, frame_rate
 from actlib.parameters import number, optional, several
 from actlib.stream.chains import ChainDetector
 from actlib.stream.frames import FrameCheck
-from actlib.stream.spans import NO_ACTION, Span, join
 from actlib.stream.windows import MIN_FRAMES, WindowDetector
 
 #: No repetition holds a stretch of more seconds than this in which nobody is seen.
@@ -108,7 +109,7 @@ class StreamRecogniser:
 
     def reset(self) -> None:
         """Forget the recording so far."""
-        self._check = FrameCheck(self.classifier.features_)
+        self._check = FrameCheck(self.classifier.features_, skeleton_only=self._by_phases)
         self._frames: list[list[np.ndarray]] = []
         self._times: list[float] = []
         self._steps: list[float] = []
@@ -140,7 +141,8 @@ class StreamRecogniser:
         ----------
         frame : array, a (depth, skeleton) pair of arrays, or None
             Depth is (rows, columns), and a skeleton (joints, values) or (people, joints, values).
-            None says that the tracker sees nobody. The frame is copied.
+            None says that the tracker sees nobody. Where phases are scored, a pair's depth is not
+            read, and may be None. The frame is copied.
         time : float, optional
             In seconds, for frames that come unevenly. By default 1 / fps after the last, from 0.
             Times in another unit raise ValueError within the first few frames.
@@ -152,6 +154,9 @@ class StreamRecogniser:
         try:
             if self._now is None:
                 return []
+            # A short recording's times are not checked yet. In a shorter one, a step may be a gap.
+            if MIN_FRAMES <= len(self._steps) < _RATE_STEPS:
+                self._rate = frame_rate(np.array(self._steps), self.fps)
             detector = self._pass_on()
             detector.close()
             end = self._now + 1 / self._rate
@@ -266,3 +271,35 @@ class StreamRecogniser:
     def _rest_until(self, time: float) -> list[Span]:
         start, self._settled = self._settled, max(time, self._settled)
         return [Span(start, time, NO_ACTION)] if time > start else []
+
+
+def count(spans: Iterable[Span]) -> Counter[Any]:
+    """Count the repetitions of each action among ``spans``, leaving out "no action".
+
+    Examples
+    --------
+    >>> count([Span(0, 2, "squat"), Span(2, 4, "squat"), Span(4, 9, "no action")])
+    Counter({'squat': 2})
+    """
+    return Counter(span[2] for span in spans if span[2] != NO_ACTION)
+
+
+def join(spans: Iterable[Span], only: Any = None) -> list[Span]:
+    """Make one span of each run of the same label. It gets the run's highest probability.
+
+    This suits an action such as walking, whose time matters and whose count does not.
+
+    Parameters
+    ----------
+    spans : iterable of Span
+    only : optional
+        Join the runs of this label alone.
+    """
+    joined = []
+    for label, group in groupby(spans, lambda span: span.label):
+        run = list(group)
+        if only is None or label == only:
+            surest = max(run, key=lambda span: span.probability or 0)
+            run = [surest._replace(start=run[0].start, end=run[-1].end)]
+        joined += run
+    return joined

@@ -10,8 +10,7 @@ from actlib.base import ClipClassifier
 from actlib.data.dataset import Clips, Dataset
 from actlib.errors import InputError
 from actlib.io.records import Reading
-from actlib.stream.spans import NO_ACTION, Span
-from actlib.stream.takes import Take
+from actlib.io.takes import NO_ACTION, Span, Take
 from actlib.stream.windows import MIN_FRAMES
 
 Classifier = TypeVar("Classifier", bound=ClipClassifier)

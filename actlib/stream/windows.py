@@ -15,13 +15,13 @@ import numpy as np
 from actlib.base import ClipClassifier
 from actlib.base.steps import check_arrays
 from actlib.errors import InputError
+from actlib.io.takes import NO_ACTION, Span
 from actlib.motion import depth_motion, skeleton_motion
 from actlib.prepare.depth import check_segmented
 from actlib.prepare.room import keep_person
 from actlib.skeleton.named_layouts import get_layout
 from actlib.stream.decoding import schedule
 from actlib.stream.frames import Refusals, concatenate
-from actlib.stream.spans import NO_ACTION, Span
 
 MIN_FRAMES = 4
 #: The window lengths, in seconds, of a model that does not record its clips' durations.

@@ -129,6 +129,8 @@ def test_finds_actions_in_pairs(fitted):
     frames, middles = recording(pairs, rest=20)
     classifier = fitted(actlib.FusionClassifier(), takes=1)
     check(StreamRecogniser(classifier).recognise(frames), frames, middles)
+    without_depth = [pair and (None, pair[1]) for pair in frames]
+    check(StreamRecogniser(classifier).recognise(without_depth), frames, middles)
 
 
 def test_given_windows_are_used(classifier):
@@ -249,3 +251,11 @@ def test_on_uncut_takes_of_an_unseen_subject(real_data):
     scores = evaluate_takes(classifier, actlib.datasets.utkinect_recordings(5))
     # Most actions are found, and most reports are true. Chance would label a tenth rightly.
     assert scores.found > max(scores.missed, scores.false_alarms)
+
+
+@pytest.mark.parametrize("frames", [5, 10, 16])
+def test_a_very_short_recording_has_its_times_checked_too(classifier, frames):
+    clip, recogniser = skeleton_clip("squat", 11)[:frames], StreamRecogniser(classifier)
+    with pytest.raises(ValueError, match="not in seconds"):
+        recogniser.recognise(clip, np.arange(frames) * 33.0)
+    assert recogniser.recognise(clip, np.arange(frames) / 10)[-1].end == pytest.approx(frames / 10)

@@ -9,7 +9,7 @@ import actlib
 from actlib.base import ClipClassifier, ClipTransformer
 from actlib.base.classifier import Scores
 from actlib.data.synthetic import depth_clip, make_dataset, skeleton_clip
-from actlib.stream.spans import join
+from actlib.stream import join
 from actlib.stream.windows import WindowDetector
 
 ACTIONS = ["wave left", "squat", "kick"]

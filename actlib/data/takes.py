@@ -1,4 +1,4 @@
-"""Uncut recordings, with the actions that somebody marked in them."""
+"""Find and read uncut recordings, with the actions that somebody marked in them."""
 
 import os
 import warnings
