@@ -9,6 +9,7 @@ import numpy as np
 from actlib.depth.dmm import check_clip
 from actlib.errors import InputError, InputWarning, Option, parts_of
 from actlib.prepare.room import keep_person
+from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import get_layout
 
 #: A frame's one array, or two for fusion. None if it is empty.
@@ -18,15 +19,15 @@ _PATIENCE = 150
 
 
 class FrameCheck:
-    """Holds the frames of one recording to a fitted classifier's ``features``.
+    """Holds the frames of one recording to what a fitted ``classifier`` takes.
 
     With ``skeleton_only``, the depth of a pair is left out.
     """
 
-    def __init__(self, features: Any, skeleton_only: bool) -> None:
-        self._paired = features.kind == "both"
-        members = [features.depth, features.skeleton] if self._paired else [features]
-        self.members = members[-1:] if skeleton_only else members
+    def __init__(self, classifier: Any, skeleton_only: bool) -> None:
+        self._features, self._paired = classifier.features_, classifier.kind == "both"
+        kinds = ["depth", "skeleton"] if self._paired else [classifier.kind]
+        self._kinds = ["skeleton"] if skeleton_only else kinds
         self._passed: set[tuple] = set()
         self._shapes: list[tuple[int, ...]] = []
 
@@ -36,7 +37,7 @@ class FrameCheck:
             return None
         if self._paired and len(frame) != 2:
             raise InputError("A frame for fusion must be a (depth, skeleton) pair.")
-        given = frame[-len(self.members) :] if self._paired else [frame]
+        given = frame[-len(self._kinds) :] if self._paired else [frame]
         parts = [np.array(() if part is None else part) for part in given]
         form = tuple([(part.shape, part.dtype) for part in parts])
         if form not in self._passed:
@@ -44,7 +45,7 @@ class FrameCheck:
                 return None
             self._check_form(parts)
             self._passed.add(form)
-        if self.members[0].kind == "depth":
+        if self._kinds[0] == "depth":
             check_clip(parts[0][None])
         return parts
 
@@ -52,7 +53,7 @@ class FrameCheck:
         """Make a clip for each kind from copied ``frames``, and mark those that show somebody."""
         clips = [np.array(part) for part in list(zip(*frames, strict=True))[:-1]]
         last = [frame[-1] for frame in frames]
-        if self.members[-1].kind != "skeleton":
+        if self._kinds[-1] != "skeleton":
             return [np.array(last)], np.ones(len(frames), bool)
         if len({part.shape for part in last}) > 1:
             scenes = concatenate([part.reshape(1, -1, *self._shapes[-1]) for part in last])
@@ -64,21 +65,34 @@ class FrameCheck:
 
     def _check_form(self, parts: list[np.ndarray]) -> None:
         shapes = [part.shape[-2:] for part in parts]
-        for member, part, shape in zip(self.members, parts, shapes, strict=True):
-            if not 2 <= part.ndim <= 2 + (member.kind != "depth") or part.dtype.kind not in "buif":
+        for kind, part, shape in zip(self._kinds, parts, shapes, strict=True):
+            if not 2 <= part.ndim <= 2 + (kind != "depth") or part.dtype.kind not in "buif":
                 raise InputError(
                     "A frame is a 2-D array of numbers, or 3-D for several skeletons, not "
                     f"{part.shape} {part.dtype}."
                 )
-            if member.kind == "depth":
+            member = getattr(self._features, kind, self._features)
+            if kind == "depth":
                 # Nothing can be wrong with an empty clip, so this checks the settings alone.
-                keep_person(np.zeros((1, *shape)), member.depth_range, member.background)
-            elif shape[0] != (joints := get_layout(member.layout).n_joints) or shape[1] > 4:
-                cause = f"The layout needs ({joints}, 3 or 2) frames, not {shape}. A model works "
-                raise InputError(cause, "only with the ", Option("layout"), " it was trained on.")
+                keep_person(np.zeros((1, *shape)), *room_settings(member))
+            elif (layout := find_layout(member)) and (shape[0] != layout.n_joints or shape[1] > 4):
+                cause = f"The layout needs ({layout.n_joints}, 3 or 2) frames, not {shape}. "
+                advice = "A model works only with the ", Option("layout"), " it was trained on."
+                raise InputError(cause, *advice)
         if self._shapes not in ([], shapes):
             raise InputError(f"The frames' shape changed from {self._shapes} to {shapes}.")
         self._shapes = shapes
+
+
+def find_layout(features: Any) -> Layout | None:
+    """The layout of a skeleton's ``features``. A user's own may have none."""
+    layout = getattr(features, "layout", None) or getattr(features, "data_layout_", None)
+    return None if layout is None else get_layout(layout)
+
+
+def room_settings(features: Any) -> tuple[Any, Any]:
+    """The depth range and the background of depth ``features``. A user's own may have neither."""
+    return getattr(features, "depth_range", None), getattr(features, "background", None)
 
 
 def concatenate(clips: Sequence[np.ndarray]) -> np.ndarray:

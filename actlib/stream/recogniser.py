@@ -109,7 +109,7 @@ class StreamRecogniser:
 
     def reset(self) -> None:
         """Forget the recording so far."""
-        self._check = FrameCheck(self.classifier.features_, skeleton_only=self._by_phases)
+        self._check = FrameCheck(self.classifier, skeleton_only=self._by_phases)
         self._frames: list[list[np.ndarray]] = []
         self._times: list[float] = []
         self._steps: list[float] = []

@@ -19,9 +19,8 @@ from actlib.io.takes import NO_ACTION, Span
 from actlib.motion import depth_motion, skeleton_motion
 from actlib.prepare.depth import check_segmented
 from actlib.prepare.room import keep_person
-from actlib.skeleton.named_layouts import get_layout
 from actlib.stream.decoding import schedule
-from actlib.stream.frames import Refusals, concatenate
+from actlib.stream.frames import Refusals, concatenate, find_layout, room_settings
 
 MIN_FRAMES = 4
 #: The window lengths, in seconds, of a model that does not record its clips' durations.
@@ -196,6 +195,8 @@ class WindowDetector:
         if not moving:
             return
         first, *other = self._parts
+        if first.ndim == 4 and first.shape[1] == 1:
+            first = first[:, 0]  # A user's own features may expect no axis of people.
         clips = [(first[cut], other[0][cut]) if other else first[cut] for cut, _ in moving]
         try:
             described = self._features.describe(clips, skip_unusable=True)
@@ -228,8 +229,8 @@ class WindowDetector:
         try:
             if kind != "skeleton":
                 return _person_motion(clip, features.depth if kind == "both" else features)
-            layout = getattr(features, "layout", features.data_layout_)
-            return math.inf if layout is None else skeleton_motion(clip, get_layout(layout))
+            layout = find_layout(features)
+            return math.inf if layout is None else skeleton_motion(clip, layout)
         except ValueError as error:
             self.refusals.refuse(error, fatal=kind != "skeleton")
             return -math.inf
@@ -246,7 +247,7 @@ def _cover(durations: np.ndarray) -> list[float]:
 def _person_motion(clip: np.ndarray, features: Any) -> float:
     """The motion in a few frames of a depth ``clip``, with the room removed as ``features`` do."""
     clip = clip[:: 1 + len(clip) // _MOTION_FRAMES]
-    room = getattr(features, "depth_range", None), getattr(features, "background", None)
+    room = room_settings(features)
     if any(setting is not None for setting in room):
         try:
             clip = keep_person(clip, *room, tidy=getattr(features, "tidy", True))

@@ -9,7 +9,7 @@ import actlib
 from actlib.base import ClipClassifier, ClipTransformer
 from actlib.base.classifier import Scores
 from actlib.data.synthetic import depth_clip, make_dataset, skeleton_clip
-from actlib.stream import join
+from actlib.stream import StreamRecogniser, join
 from actlib.stream.windows import WindowDetector
 
 ACTIONS = ["wave left", "squat", "kick"]
@@ -100,6 +100,24 @@ def test_an_own_classifier_detects_whatever_the_unit_of_its_scores(fitted):
     # These features ignore the order of frames, so half an action can pass for a whole one.
     check(plain, join(detect(plain, parts)), middles)
     assert [x[:3] for x in detect(other, parts)] == [x[:3] for x in detect(plain, parts)]
+
+
+class MeanHeights(ClipTransformer):
+    def describe_clip(self, clip):
+        _, joints, _ = clip.shape  # as in training, with no axis of people
+        return {"spread": clip[:, :, 1].std(axis=0).reshape(joints)}
+
+
+class NearestHeights(NearestMean):
+    def make_features(self):
+        return MeanHeights()
+
+
+def test_an_own_classifier_works_in_a_recogniser(fitted):
+    (clip,), middles = perform("skeleton")
+    spans = StreamRecogniser(fitted(NearestHeights())).recognise(clip[:, 0])
+    # So crude a classifier also takes the ends of one action for another.
+    assert [x.label for x in spans for t in middles if x.start <= t < x.end] == ACTIONS
 
 
 def test_an_empty_room_is_no_action_and_a_room_left_in_an_error(depth_classifier):
