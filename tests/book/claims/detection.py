@@ -1,32 +1,46 @@
 # %% first
-assert 12 < sum(len(x.times) for x in takes) / sum(x.seconds for x in takes) < 18
+matched = actlib.stream.score_events([spans], [take.spans], take.seconds)
+assert take.subject == 2 and (matched.found, matched.missed, matched.false_alarms) == (7, 3, 2)
+assert not {"throw", "push"} & set(count(spans)) and count(spans)["walk"] == 3
 
-# %% strength
-prior_rules, window_rules = actlib.stream.priors, actlib.stream.windows
-assert (prior_rules.DURATION_WEIGHT, prior_rules.INSERTION_PENALTY) == (0.1, 0.13)
-assert (prior_rules.PACE_SPREAD, actlib.stream.decoding.OVERLAP) == (0.4, 1 / 20)
-assert (window_rules.HOP, window_rules.WINDOWS_A_SECOND, window_rules.MAX_GAP) == (1 / 6, 10, 0.6)
-inside = [any(x.start < t < x.end for x in take.spans) for t in np.array(list(windows))[usable]]
-assert np.mean(f[inside]) > max(b, np.mean(f[np.logical_not(inside)]))
+# %% scores
+for ridge in shown[:, 0], shown[:, 1]:
+    assert (np.diff(ridge.argmax(axis=0)[::2]) > 0).all()
+assert shown[:, 3].max() < 0.35 and (shown[:, 2] > 0.35).sum(axis=1).max() > 4
+
+simulation, phases = actlib.skeleton.simulation, actlib.skeleton.phases
+places = 8 * (np.arange(20)[:, None] + 0.5) / 20 - 0.5 - np.arange(8)
+assert np.allclose(simulation.phase_targets(20), np.exp(-(places**2) / (2 * 0.9**2)))
+assert len(phases.OFFSETS) == 5 and (phases.USUAL_FRAMES, phases.RATES) == (30, (15, 45))
+assert (phases.COMPONENTS, phases.CENTRES, phases.GAMMA, phases.RIDGE) == (64, 1000, 1.3, 0.5)
+
+# %% viterbi
+assert path == [0, 1, 1, 2, 2, 3, 3, 0, 0, 0, 0, 0, 1, 2, 3, 0] and lit[9] == 2
+rules = actlib.stream.chains
+assert (rules.BAR, rules.ENTRY, rules.COMPLETE, rules.MEMORY) == (0.35, 0.06, 0.45, 200)
+assert (rules.BOUT, rules.PAUSE, rules.SKIP) == (1.3, 0.03, 0.2)
 
 # %% count
-assert count(repetitions) == {"squat": 10}
+assert (pd.DataFrame(counts) == 8).all(axis=None)
+
+# %% sets
+assert set_counts == {"squat": 8} and abs(period - len(squats) / 8) < 3
+assert actlib.skeleton.repetitions.CYCLES == actlib.skeleton.bouts.COMPONENTS == 3
 
 # %% gaps
-plain, with_gaps = results.values()
-assert plain.f1 < with_gaps.f1 < 0.95 and with_gaps.false_alarms < plain.false_alarms
+assert np.allclose([x.f1 for x in results.values()], [0.74, 0.72, 0.76], atol=0.01)
+assert [x.wait for x in recognisers.values()] == [0.25, 0.25, 0.75] and len(unseen) == 10
+rules = actlib.stream.windows
+assert (rules.MARGIN, rules.LOGITS) == (2.5, 10)
+assert (rules.DURATION_WEIGHT, rules.INSERTION_PENALTY) == (0.1, 0.13)
 
 # %% hand-scores
-assert len(gestures) == 468 and len(streams) == 72
-assert {len(x.spans) for x in streams} == {3, 4, 5} and contest["even streams"].f1 > 0.75
+assert (len(gestures), len(hand.classes_), len(streams)) == (468, 13, 72)
+assert abs(contest.f1 - 0.96) < 0.01
 
 # %% live
-assert len(reports) >= 7 and all(0.7 < at - x.end < 4 for x, at in reports)
+assert abs(live.delay - 0.6) < 0.05 and abs(live.f1 - 0.70) < 0.01
 
-# %% delay
-assert 0.5 < live.delay < 1.5
-
-# %% end
-assert g[greedy].sum() == 6 and V[-1] == 8
-assert abs(thinned["squat"] - 10) <= 1
-assert np.allclose(gains, [0.34, -0.26], atol=0.005)
+# %% windows
+assert passes == 2 and thinned == {"squat": 8}
+assert count(counter.recognise(mixed)) == {"squat": 4, "lunge": 4} and count_peaks(mixed) == 4
