@@ -55,6 +55,7 @@ class _PairFeatures(ClipTransformer):
     def with_layout(self, layout: Any) -> Self:
         twin = super().with_layout(layout)
         twin.skeleton = self.skeleton.with_layout(layout)
+        twin.data_layout_ = twin.skeleton.data_layout_
         return twin
 
 

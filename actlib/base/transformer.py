@@ -76,7 +76,7 @@ class ClipTransformer(TransformerMixin, Step):
     def fit(self, X: Sequence[Any] | Descriptors, y: Any = None) -> Self:
         """Check the settings and note the layout of the clips ``X``. ``y`` is ignored."""
         self.check_parameters()
-        self.data_layout_ = getattr(X, "layout", None)
+        self.data_layout_ = self.with_layout(getattr(X, "layout", None)).data_layout_
         return self
 
     def transform(self, X: Sequence[Any] | Descriptors) -> np.ndarray:
@@ -145,7 +145,7 @@ class ClipTransformer(TransformerMixin, Step):
         """Give a copy that is fitted to clips that came with this ``layout``, or with None."""
         twin: Any = self.with_jobs(self.n_jobs)
         if getattr(self, "layout", "") is None:
-            twin.layout = layout or "kinect1"
+            twin.layout = layout = layout or "kinect1"
         twin.data_layout_ = layout
         return twin
 

@@ -76,8 +76,8 @@ def test_help_imports_nothing_heavy():
     [
         ("depth", actlib.StacogClassifier()),
         ("depth --method stacog-robust", actlib.StacogClassifier.robust()),
-        ("skeleton", actlib.SkeletonClassifier()),
-        ("both --method nlds", actlib.NldsClassifier()),
+        ("skeleton", actlib.SkeletonClassifier("kinect1")),
+        ("both --method nlds", actlib.NldsClassifier("kinect1")),
     ],
 )
 def test_evaluate_agrees_with_the_library(run, line, classifier):
@@ -85,7 +85,7 @@ def test_evaluate_agrees_with_the_library(run, line, classifier):
     data = actlib.datasets.load(line.split()[0], classifier.kind)
     expected = actlib.evaluate(classifier, data, "first-half").to_dict()
     assert (status, err) == (0, "")
-    assert json.loads(out) | {"times": 0} == expected | {"times": 0}
+    assert json.loads(out) | {"times": 0} == json.loads(json.dumps(expected)) | {"times": 0}
 
 
 def test_evaluate_prints_a_summary(run):

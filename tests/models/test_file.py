@@ -207,7 +207,7 @@ def test_a_later_release_may_change_defaults_and_layouts(tmp_path, monkeypatch):
     monkeypatch.setitem(actlib.depth.classifier.ROBUST_SETTINGS, "azimuth_bins", 7)
     monkeypatch.setitem(LAYOUTS, "kinect1", replace(layout, up="z"))
     loaded = actlib.load(tmp_path / "model")
-    assert loaded.skeleton.layout == layout
+    assert loaded.skeleton_.features_.layout == layout
     np.testing.assert_array_equal(loaded.predict_proba(clips), expected)
 
 
