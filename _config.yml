@@ -2,7 +2,7 @@ title: 3D Action Recognition, Derived
 author: the actlib contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.venv, .github, .pytest_cache, node_modules, _build, notebooks/book]
+exclude_patterns: [.venv, .github, .pytest_cache, node_modules, _build]
 
 # The repository's address, which the publishing workflow fills in. The Binder, Colab and
 # repository buttons appear once it is set.

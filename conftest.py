@@ -16,7 +16,7 @@ NUMBER = re.compile(r"(-?\d+(?:\.\d*)?(?:e[-+]?\d+)?)")
 SOLUTION = re.compile(r"<summary>Solution.*?</details>", re.S)
 PYTHON = re.compile(r"^```python\n(.*?)^```", re.S | re.M)
 
-collect_ignore = ["tests/book/claims", "notebooks/book"]
+collect_ignore = ["tests/book/claims"]
 
 
 class Printed(str):

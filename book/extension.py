@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import posixpath
 import re
 from itertools import groupby
 from pathlib import Path
@@ -31,11 +32,6 @@ def cite(app: Sphinx, page: str, source: list[str]) -> None:
         return text if found else f"{text} ({role})"
 
     source[0] = CITATION.sub(link_the_year, source[0])
-
-
-def leave_the_shortcut(app: Sphinx, page: str, source: list[str]) -> None:
-    """Chapters reach book/ by a symbolic link, since JupyterLab may serve notebooks/ alone."""
-    source[0] = source[0].replace("](book/", "](../book/")
 
 
 def copy_alt_text(app: Sphinx, tree: nodes.document) -> None:
@@ -153,7 +149,7 @@ def write_colab_copies(app: Sphinx, error: Exception | None) -> None:
         if link[1].endswith(".ipynb"):
             home = repository.replace("github.com", "colab.research.google.com/github")
             return f"]({home}/blob/colab/notebooks/{link[1]})"
-        path = link[1] if link[1].startswith("book/") else f"notebooks/{link[1]}"
+        path = posixpath.normpath(f"notebooks/{link[1]}")
         return f"]({repository}/blob/{branch}/{path}{link[2] or ''})"
 
     for path in Path(app.srcdir, "notebooks").glob("*.ipynb"):
@@ -171,7 +167,6 @@ def write_colab_copies(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", cite)
-    app.connect("source-read", leave_the_shortcut)
     app.connect("doctree-read", copy_alt_text)
     app.connect("doctree-read", keep_equations)
     app.connect("doctree-resolved", link_equations)

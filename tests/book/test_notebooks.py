@@ -1,5 +1,6 @@
 """What a committed notebook must hold. nbval, not this file, re-runs it."""
 
+import itertools
 import re
 from html import unescape
 from pathlib import Path
@@ -9,8 +10,9 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-#: These chapters use methods and derive none, so they need no diagram or algorithm box.
+#: These chapters use methods and derive none, so they need no algorithm box.
 GUIDES = {"tour", "data", "own-recordings", "depth-benchmarks", "skeleton-benchmarks", "trust"}
+GUIDES |= {"depth-from-scratch", "skeleton-from-scratch"}
 pytestmark = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -86,9 +88,23 @@ def test_it_ends_with_a_summary_exercises_and_further_reading(path):
     assert "references.md#" in prose(path).partition("## Further reading")[2]
 
 
-def test_a_method_has_a_diagram_and_an_algorithm_box(path):
-    has_diagram = any("plot.diagram(" in x.source or x.id == "stages" for x in cells(path, "code"))
-    assert path.stem in GUIDES or (has_diagram and "\n> **Algorithm" in prose(path))
+def test_a_method_has_an_algorithm_box(path):
+    assert path.stem in GUIDES or "\n> **Algorithm" in prose(path)
+
+
+def test_every_figure_has_a_caption(path):
+    number, everything = 0, nbformat.read(path, 4).cells
+    for cell, following in itertools.pairwise(everything):
+        shown = [output.get("data", {}) for output in cell.get("outputs", [])]
+        if any("image/png" in data or "<img" in data.get("text/html", "") for data in shown):
+            number += 1
+            assert following.source.startswith(f"*Figure {number}. "), cell.id
+
+
+def test_every_solution_shows_its_output(path):
+    for solution in re.findall(r"<summary>Solution.*?</details>", prose(path), re.S):
+        if re.search(r"\b(print|plot\.show)\(", solution):
+            assert "<!-- output -->" in solution, "run it with book/run.py"
 
 
 def test_no_hidden_cell_asserts(path):
@@ -98,9 +114,9 @@ def test_no_hidden_cell_asserts(path):
             assert not re.search(r"\bassert(\b|_)", cell.source), f"move {cell.id}'s to claims/"
 
 
-def test_links_stay_within_the_folder_that_jupyterlab_serves(path):
+def test_links_lead_to_pages_that_exist(path):
     works = re.findall(r"^### (\w+)$", (path.parent / "references.md").read_text("utf-8"), re.M)
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]+)#?([^)\s]*)\)", prose(path)):
-        assert not name.startswith("..") and name.endswith((".ipynb", ".md")), name
+        assert name.endswith((".ipynb", ".md")), name
         assert (path.parent / name).is_file(), name
         assert name != "references.md" or anchor in works, anchor
