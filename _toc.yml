@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: notebooks/tour
       - file: notebooks/data
+      - file: notebooks/trust
   - caption: Depth
     chapters:
       - file: notebooks/dmm
@@ -30,12 +31,13 @@ parts:
       - file: notebooks/fusion
   - caption: In practice
     chapters:
-      - file: notebooks/trust
       - file: notebooks/own-recordings
       - file: notebooks/rough-recordings
       - file: notebooks/detection
-      - file: notebooks/fast-stacog
       - file: notebooks/context
+  - caption: Appendix
+    chapters:
+      - file: notebooks/fast-stacog
   - caption: Reference
     chapters:
       - file: book/notation
