@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from decimal import Decimal
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,16 @@ NO_DATA = pytest.StashKey[str]()
 NUMBER = re.compile(r"(-?\d+(?:\.\d*)?(?:e[-+]?\d+)?)")
 SOLUTION = re.compile(r"<summary>Solution.*?</details>", re.S)
 PYTHON = re.compile(r"^```python\n(.*?)^```", re.S | re.M)
+SETTING = re.compile(r"^(\w+ = ).*  # try (.+)$", re.M)
+# The trial runs on copies of what it might use up or add to, so the chapter goes on unchanged.
+TRIAL = """
+import copy as _copy, numpy as _np
+_mutable = list, dict, _np.random.Generator, _np.random.RandomState
+_names = {{k: v for k, v in globals().items() if not k.startswith("_")}}
+_names |= {{k: _copy.copy(v) if type(v) in _mutable[:2] else _copy.deepcopy(v)
+           for k, v in _names.items() if type(v) in _mutable}}
+exec({!r}, _names)
+"""
 
 collect_ignore = ["tests/book/claims"]
 
@@ -59,11 +70,25 @@ def read_claims(chapter):
     return claims
 
 
+def trials(cells):
+    """Yield (setting, code) for each value that the first of the cells invites a reader to try.
+
+    The code is that of the cells up to the next section, with the setting changed.
+    """
+    section = takewhile(lambda cell: not re.search(r"^## ", cell.source, re.M), cells)
+    code = "\n".join(cell.source for cell in section if cell.cell_type == "code")
+    for setting in SETTING.finditer(cells[0].source):
+        for value in setting[2].split(" or "):
+            yield setting[1] + value, code.replace(setting[0], setting[1] + value, 1)
+
+
 def checks(notebook, items):
-    """Yield (name, cell, options) for the code cells, with solutions and claims in their places."""
+    """Yield (name, cell, options) for the code cells, with trials, solutions and claims."""
     claims, items = read_claims(notebook.path.stem), iter(items)
-    for cell in notebook.nb.cells:
+    for place, cell in enumerate(notebook.nb.cells):
         if cell.cell_type == "code":
+            for setting, code in trials(notebook.nb.cells[place:]):
+                yield f"With {setting}", new_code_cell(TRIAL.format(code)), defaultdict(bool)
             # nbval runs cells without history, and IPython then shows what a semicolon hides.
             if cell.source.rstrip().endswith(";"):
                 cell.source += "\npass"

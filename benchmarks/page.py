@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "book" / "benchmarks.md"
-COLUMNS = ("Work", "Measured", "Beside", "Target", "Result")
+COLUMNS = ("Work", "Measured", "Beside")
 
 
 @cache

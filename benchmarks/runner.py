@@ -69,7 +69,7 @@ def run_group(group: str, options: Namespace) -> Iterator[str]:
             took = time.perf_counter() - start
             print(f"[{took:3.0f} s] {group}:", " | ".join([name, *cells]), flush=True)
             if group in GROUPS and not (options.quick or options.cpu_time):
-                page.record([name, *cells], process.submit(list_rows, *GROUPS).result())
+                page.record([name, *cells[:2]], process.submit(list_rows, *GROUPS).result())
             yield cells[-1]
     except Exception:
         traceback.print_exc()

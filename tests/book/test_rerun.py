@@ -76,3 +76,9 @@ def test_solutions_and_claims_run_in_their_places(tmp_path):
 def test_a_claim_about_a_missing_cell_is_an_error(tmp_path):
     run = rerun(tmp_path, [("print(1)", "1")], "# %% gone\nassert True\n")
     assert run.returncode == 2 and "not there: gone" in run.stdout
+
+
+def test_each_suggested_setting_is_tried_and_leaves_no_trace(tmp_path):
+    cells = [("n = 2  # try 0 or 4\nprint(n)", "2"), ("print(4 // n)", "2")]
+    run = rerun(tmp_path, cells)
+    assert run.stdout.startswith("F...") and "With n = 0" in run.stdout
