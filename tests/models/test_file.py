@@ -133,15 +133,16 @@ def test_models_of_format_1_still_open(name):
 
 
 @pytest.mark.parametrize("name", ["stacog", "nlds", "skeleton", "fusion"])
-def test_models_of_format_2_still_open(name):
+@pytest.mark.parametrize("version", ["2", "3"])
+def test_models_of_later_formats_still_open(name, version):
     """Nor are these. They are scored on the same clips as those of format 1."""
     classifier, kept = (
-        actlib.load(SAVED / "2" / f"{name}.actlib"),
+        actlib.load(SAVED / version / f"{name}.actlib"),
         np.load(SAVED / "predictions.npz"),
     )
     pairs = list(zip(kept["depth_clips"], kept["skeleton_clips"], strict=True))
     found = classifier.assess(pairs if name == "fusion" else kept[f"{classifier.kind}_clips"])
-    then = np.load(SAVED / "2" / "predictions.npz")
+    then = np.load(SAVED / version / "predictions.npz")
     np.testing.assert_array_equal(found.labels, then[f"{name}_labels"])
     for part in ("probabilities", "familiarity"):
         np.testing.assert_allclose(getattr(found, part), then[f"{name}_{part}"], atol=5e-3)

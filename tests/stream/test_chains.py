@@ -120,16 +120,17 @@ def test_a_saved_model_detects_alike(people, model, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["skeleton", "fusion", "nlds"])
-def test_models_of_format_2_detect(name):
+@pytest.mark.parametrize("version", ["2", "3"])
+def test_saved_models_detect(name, version):
     saved = Path(__file__).parents[1] / "models"
-    old, kept = actlib.load(saved / "2" / f"{name}.actlib"), np.load(saved / "predictions.npz")
+    old, kept = actlib.load(saved / version / f"{name}.actlib"), np.load(saved / "predictions.npz")
     pair = kept["depth_clips"][0], kept["skeleton_clips"][0]
     label = old.predict([pair if name == "fusion" else pair[1]])[0]
     frames = list(zip(*pair, strict=True) if name == "fusion" else pair[1])
     recogniser = StreamRecogniser(old)
     assert count(recogniser.recognise([*frames, *[None] * 30] * 3)) == {label: 3}
-    # The paper's classifier kept no paths.
-    assert bool(recogniser.windows) == (name == "nlds")
+    # In format 2 the paper's classifier kept no paths.
+    assert bool(recogniser.windows) == ((name, version) == ("nlds", "2"))
 
 
 def test_live_input_gives_the_same_repetitions(people, model):
