@@ -12,7 +12,7 @@ import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
 
-CITATION = re.compile(r"\[([^\[\]]+)\]\(references\.(?:md|bib)#(\w+)\)")
+CITATION = re.compile(r"\[([^\[\]]+)\]\((?:\.\./notebooks/)?references\.(?:md|bib)#(\w+)\)")
 RELATIVE_LINK = re.compile(r"\]\(([\w./-]+\.(?:ipynb|md))(#[\w-]+)?\)")
 EQUATION = re.compile(r"(?<![\w)\]])\((\d{1,2})\)")
 #: What stands between an equation's number and a link to the chapter that holds it.

@@ -20,13 +20,14 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory, browser):
-    """JupyterLab as ``jupyter lab notebooks`` starts it, showing a notebook it does not trust."""
+    """JupyterLab as the front page starts it, with a notebook that it does not trust."""
     home = tmp_path_factory.mktemp("lab")
     for name in ("book", "notebooks"):
-        shutil.copytree(ROOT / name, home / name, symlinks=True)
-    chapter = nbformat.read(ROOT / "notebooks" / "context.ipynb", 4)
+        shutil.copytree(ROOT / name, home / name)
+    chapter = nbformat.read(ROOT / "notebooks" / "data.ipynb", 4)
     slider = next(cell for cell in chapter.cells if "plot.slider(" in cell.source)
-    links = "[chapter](tour.ipynb) [manual](book/formats.md) [work](references.md#yan2018) $x^2$"
+    links = "[chapter](tour.ipynb) [manual](../book/formats.md) [work](references.md#yan2018)"
+    links += " [front](../book/index.md) $x^2$"
     nbformat.write(
         new_notebook(cells=[new_markdown_cell(links), slider]), home / "notebooks/a.ipynb"
     )
@@ -45,8 +46,9 @@ def lab(tmp_path_factory, browser):
     ]
     options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
     options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    (command,) = re.findall(r"jupyter lab (.*)", (ROOT / "book" / "index.md").read_text("utf-8"))
     server = subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", "notebooks", *options],
+        [sys.executable, "-m", "jupyterlab", *command.split(), *options],
         cwd=home,
         env=os.environ | folders | {"JUPYTER_TOKEN": token},
     )
@@ -69,7 +71,7 @@ def lab(tmp_path_factory, browser):
 
 def open_notebook(lab):
     lab.evaluate("""async () => { await jupyterapp.commands.execute("docmanager:open",
-        {path: "a.ipynb", kernelPreference: {shouldStart: false, canStart: false}}) }""")
+        {path: "notebooks/a.ipynb", kernelPreference: {shouldStart: false, canStart: false}}) }""")
     return lab.locator(".jp-NotebookPanel:visible")
 
 
@@ -101,6 +103,27 @@ def test_a_link_opens_its_page_in_jupyterlab(lab, link, heading):
     expect(lab.get_by_role("heading", name=heading)).to_be_in_viewport()
 
 
+def open_front_page(lab):
+    open_notebook(lab).get_by_role("link", name="front", exact=True).click()
+    return lab.locator(".jp-MarkdownViewer:visible")
+
+
+def test_the_front_pages_pictures_show_in_jupyterlab(lab):
+    pictures = open_front_page(lab).locator("img")
+    expect(pictures).to_have_count(2)
+    for picture in pictures.all():
+        expect(picture).not_to_have_js_property("naturalWidth", 0)
+
+
+@pytest.mark.parametrize(
+    ("link", "heading"),
+    [("The data", "The data"), ("Bulbul and others (2021)", "bulbul2021")],
+)
+def test_the_manual_links_back_in_jupyterlab(lab, link, heading):
+    open_front_page(lab).get_by_role("link", name=link, exact=True).click()
+    expect(lab.get_by_role("heading", name=heading).first).to_be_in_viewport()
+
+
 def test_figures_show_with_alt_text_under_colabs_ipython(tmp_path):
     colab = Path(sys.prefix, "colab")
     if not colab.is_dir():
@@ -113,11 +136,10 @@ def test_figures_show_with_alt_text_under_colabs_ipython(tmp_path):
         IPython.InteractiveShell.instance()
         with capture_output() as shown:
             plot.show("A figure", plt.figure())
-            plot.diagram(["clip", "label"], alt="A diagram")
             plot.slider(lambda value: plt.figure(), [1], label="x", alt="A slider")
             plot.source(plot.show)
         print(IPython.__version__, *(sorted(output.data)[0] for output in shown.outputs))
-        print(*(output.metadata["image/png"]["alt"] for output in shown.outputs[:2]))
+        print(shown.outputs[0].metadata["image/png"]["alt"])
     """
     path = os.pathsep.join([str(colab), str(ROOT)])
     environment = os.environ | {
@@ -126,7 +148,7 @@ def test_figures_show_with_alt_text_under_colabs_ipython(tmp_path):
         "MPLBACKEND": "agg",
     }
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert printed == "7.34.0 image/png image/png text/html text/markdown\nA figure A diagram\n"
+    assert printed == "7.34.0 image/png text/html text/markdown\nA figure\n"
 
 
 @pytest.mark.parametrize("prepared", [False, True])

@@ -40,7 +40,8 @@ def test_it_runs_on_the_readers_folder(
     before = sorted(folder.rglob("*"))
 
     monkeypatch.chdir(tmp_path)
-    names = {"FOLDER": str(folder), "PATTERN": setting}
+    monkeypatch.setenv("HOME", str(tmp_path))
+    names = {"FOLDER": "~/my clips", "PATTERN": setting}
     with mpl.rc_context():
         for cell in nbformat.read(CHAPTER, 4).cells:
             if cell.cell_type == "code" and cell.id != "folder":
@@ -52,5 +53,7 @@ def test_it_runs_on_the_readers_folder(
     )
     assert "patient" not in capsys.readouterr().out
     assert sorted(folder.rglob("*")) == before
+    read = actlib.read_skeleton if kind == "skeleton" else actlib.read_depth
+    assert np.allclose(read(f"~/my clips/{name}"), clips[-1])
     saved = actlib.load(tmp_path / "my clips-notebook.actlib")
     assert saved.predict(clips).tolist() == data.labels.tolist()

@@ -38,3 +38,8 @@ def test_the_front_pages_example_runs(capsys):
 def test_jupyterlabs_list_of_references_is_current():
     writer = runpy.run_path(str(ROOT / "book" / "references.py"))
     assert writer["PAGE"].read_text("utf-8") == writer["page"](), "run python book/references.py"
+
+
+def test_the_manual_has_no_labels_which_jupyterlab_would_print():
+    for page in ROOT.glob("book/*.md"):
+        assert not re.findall(r"^\(\S+\)=$", page.read_text("utf-8"), re.M), page.name

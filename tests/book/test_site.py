@@ -32,6 +32,8 @@ FAULTS = r"""async () => {
     all("details").forEach(details => details.open = true);
     await document.fonts.ready;
     document.getAnimations().forEach(transition => transition.cancel());
+    // book.js fits the page in the frame after a change of size.
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
 
     report("not typeset", all(".math").filter(math => !math.querySelector("mjx-container")));
     report("bad formula", all("mjx-merror, mjx-mtext[style*='red']"));
@@ -49,6 +51,8 @@ FAULTS = r"""async () => {
         code => code.scrollWidth > code.clientWidth + 1));
     report("too small to read", all(".cell_output img:not(.animation)").filter(
         image => image.offsetWidth && image.offsetWidth < 0.42 * image.naturalWidth));
+    report("clipped number", all("div.math mjx-labels").filter(number =>
+        number.getBoundingClientRect().right > edge + 2));
     if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
     return faults;
 }"""
@@ -56,16 +60,22 @@ FAULTS = r"""async () => {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
+    """The book, built by the publishing workflow's own commands."""
     folder = tmp_path_factory.mktemp("book")
-    config = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))
-    config["repository"]["url"] = REPOSITORY
-    (folder / "_config.yml").write_text(yaml.safe_dump(config))
-    shutil.copy(ROOT / "_toc.yml", folder)
+    for name in ("_config.yml", "_toc.yml"):
+        shutil.copy(ROOT / name, folder)
     for name in ("book", "notebooks"):
-        shutil.copytree(ROOT / name, folder / name, symlinks=True)
-    program = Path(sys.executable).with_name("jupyter-book")
-    command = [program, "build", "-qW", "--keep-going", folder]
-    build = subprocess.run(command, capture_output=True, text=True)
+        shutil.copytree(ROOT / name, folder / name)
+    workflow = yaml.safe_load((ROOT / ".github/workflows/book.yml").read_text("utf-8"))
+    steps = [step.get("run", "") for step in workflow["jobs"]["publish"]["steps"]]
+    fill_in, make = (step for step in steps if step.startswith(("sed ", "jupyter-book ")))
+    environment = os.environ | {
+        "GITHUB_SERVER_URL": "https://github.com",
+        "GITHUB_REPOSITORY": "OWNER/NAME",
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+    }
+    command = ["bash", "-ec", f"{fill_in}\n{make}"]
+    build = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert build.returncode == 0, build.stderr
     return folder / "_build" / "html"
 
@@ -143,7 +153,33 @@ def test_each_chapter_opens_in_binder_and_colab(site):
         for link in re.findall(r"\]\(([^)#\s]+\.(?:ipynb|md))[)#]", prose):
             _, found, path = link.partition("/OWNER/NAME/blob/")
             target = ROOT / path.partition("/")[2]
-            assert found and target.is_file() and not target.parent.is_symlink(), link
+            assert found and target.is_file(), link
+
+
+@pytest.mark.parametrize("device", WIDTHS)
+def test_the_buttons_lead_to_binder_colab_and_the_repository(tab, device):
+    visit(tab, "notebooks/tour", device)
+    for menu, name, address in [
+        ("launch", "Binder", "https://mybinder.org/v2/gh/OWNER/NAME/main?"),
+        ("launch", "Colab", "https://colab.research.google.com/github/OWNER/NAME/blob/colab/"),
+        ("source", "Repository", REPOSITORY),
+        ("source", "Open issue", f"{REPOSITORY}/issues/new?"),
+    ]:
+        buttons = tab.locator(f".dropdown-{menu}-buttons")
+        buttons.get_by_role("button").click()
+        link = buttons.locator("a", has_text=name)
+        expect(link).to_be_in_viewport(ratio=1)
+        link.click(trial=True)
+        assert link.get_attribute("href").startswith(address)
+        tab.locator("article h1").last.click(position={"x": 1, "y": 1})
+
+
+def test_a_picture_in_a_solution_is_in_its_page(site):
+    for page in CHAPTERS:
+        cells = nbformat.read(ROOT / f"{page}.ipynb", 4).cells
+        prose = "".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        pictures = set(re.findall(r'src="(data:[^"]+)"', prose))
+        assert not pictures - attributes(site / f"{page}.html", "src"), page
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -192,7 +228,23 @@ def test_a_search_hit_opens_at_the_word(tab, device):
     box.press("Enter")
     tab.locator("#search-results a[href$='grassmann.html']").first.click()
     expect(tab.locator("article .highlighted").first).to_have_text("Lyapunov")
-    expect(tab.locator("article .highlighted").first).to_be_in_viewport()
+    tab.wait_for_function("""[...document.querySelectorAll("article .highlighted")].some(
+        mark => Math.abs(mark.getBoundingClientRect().top - innerHeight / 2) < 100)""")
+
+
+@pytest.mark.parametrize("query", ["principal angles", "lambda ridge"])
+def test_a_search_hit_opens_at_its_excerpt_which_has_no_tex(tab, query):
+    tab.set_viewport_size({"width": WIDTHS["phone"], "height": 800})
+    tab.goto(f"search.html?q={query}")
+    expect(tab.locator("#search-results")).to_contain_text("Search finished")
+    hits = tab.locator("ul.search li:has(a[href^='notebooks/'][href$='.html'])")
+    expect(hits.locator(".context")).to_have_count(hits.count())
+    excerpts = hits.locator(".context").all_text_contents()
+    assert excerpts and not re.search(r"\\[a-z(\[]", "".join(excerpts))
+    hits.first.locator("a").click()
+    words = max(excerpts[0].split("…"), key=len).strip()
+    expect(tab.locator("article").get_by_text(words).first).to_be_in_viewport()
+    expect(tab.locator("article .math:not(:has(mjx-container))")).to_have_count(0)
 
 
 def test_the_drawer_of_sections_closes_after_a_choice(tab):
@@ -227,3 +279,23 @@ def test_a_slider_changes_its_figure(tab, device):
         slider.get_by_role("slider").press(key)
         expect(stop).to_be_visible()
         expect(slider.locator("img:visible")).to_have_count(1)
+
+
+def test_a_sliders_thumb_and_picture_agree_after_back(tab):
+    visit(tab, "notebooks/data")
+    slider = tab.locator(".slider").first
+    slider.get_by_role("slider").press("Home")
+    visit(tab, "book/notation")
+    tab.go_back()
+    # A browser restores a form just after the page has loaded.
+    tab.evaluate("MathJax.startup.promise")
+    place = int(slider.get_by_role("slider").input_value())
+    expect(slider.locator("img").nth(place)).to_be_visible(timeout=5000)
+
+
+def test_a_sliders_value_stays_in_sight_on_a_phone(tab):
+    visit(tab, "notebooks/data", "phone")
+    slider = tab.locator(".slider").first
+    slider.locator("img:visible").click()
+    assert slider.locator(".stops").evaluate("box => (box.scrollLeft = 999, box.scrollLeft)") > 100
+    expect(slider.locator("b:visible")).to_be_in_viewport(ratio=1)

@@ -23,8 +23,18 @@ MEDIAPIPE, ULTRALYTICS, PYSKL = re.findall(r"```python\n(.*?)```", PAGE, re.DOTA
 def video(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "cv2", cv2 := MagicMock())
-    cv2.VideoCapture().get.return_value = 25.0
-    cv2.VideoCapture().read.side_effect = [(True, "picture")] * 12 + [(False, None)]
+    frames = [(True, "picture")] * 12 + [(False, None)]
+    cv2.VideoCapture = lambda file: Fields(get=lambda key: 25.0, read=iter(frames).__next__)
+    for name in ("subject1/wave/1.mp4", "subject2/sit down/1.MOV", "subject2/notes.txt"):
+        Path("videos", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("videos", name).touch()
+
+
+def last_recording():
+    """Check that the folder loads with its subjects, and read the last video's result."""
+    data = actlib.datasets.load("recordings")
+    assert sorted(data.labels) == ["sit down", "wave"] and len(set(data.subjects)) == 2
+    return read("recordings/subject2/sit down/1.json")
 
 
 def test_mediapipe(monkeypatch, solid):
@@ -35,11 +45,14 @@ def test_mediapipe(monkeypatch, solid):
         times.append(timestamp_ms)
         return Fields(pose_world_landmarks=[body] * (len(times) != 6))
 
+    def create(options):
+        times.clear()
+        return nullcontext(Fields(detect_for_video=detect_for_video))
+
     monkeypatch.setitem(sys.modules, "mediapipe", mp := MagicMock())
-    create = mp.tasks.vision.PoseLandmarker.create_from_options
-    create.return_value = nullcontext(Fields(detect_for_video=detect_for_video))
+    mp.tasks.vision.PoseLandmarker.create_from_options = create
     exec(MEDIAPIPE, {})
-    reading = read("wave.json")
+    reading = last_recording()
     clip[5] = np.nan
     assert_array_equal(reading.clip, clip)
     assert (reading.layout, reading.rate, times) == ("mediapipe", 25, list(range(0, 480, 40)))
@@ -49,9 +62,9 @@ def test_ultralytics(monkeypatch, scored, coco):
     pair = np.stack([coco, coco[::-1] + 300], axis=1)
     found = [x[:: (-1) ** t][: 2 * (t != 5)] for t, x in enumerate(scored(pair))]
     monkeypatch.setitem(sys.modules, "ultralytics", ultralytics := MagicMock())
-    ultralytics.YOLO().predict.return_value = (Fields(keypoints=Fields(data=x)) for x in found)
+    ultralytics.YOLO().predict.return_value = [Fields(keypoints=Fields(data=x)) for x in found]
     exec(ULTRALYTICS, {})
-    reading = read("wave.json")
+    reading = last_recording()
     pair[5] = np.nan
     assert_array_equal(reading.clip, pair)
     assert (reading.layout, reading.rate) == ("coco17", 25)
