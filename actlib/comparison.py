@@ -67,7 +67,7 @@ def compare(results: Mapping[str, Evaluation]) -> Comparison:
 
     Returns
     -------
-    Comparison
+    actlib.comparison.Comparison
 
     Raises
     ------

@@ -106,7 +106,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         The markers that are compared: those that the clips of some action usually show.
     expected_ : array of bool, of shape (markers,)
         Those that every action usually shows. They are left out for a clip that lacks them.
-    comparison_ : Comparison
+    comparison_ : actlib.skeleton.comparison.Comparison
         With it, a :class:`~actlib.skeleton.comparison.Gallery` gives the distances d.
     scales_ : array of shape (3,)
         s for each view.
