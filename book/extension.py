@@ -103,7 +103,8 @@ def mend_back_links(app: Sphinx, page: str, template: str, context: Any, tree: A
     module, documented = page.removeprefix("_modules/").replace("/", "."), app.env.domains["py"]
 
     def find(link: re.Match[str]) -> str:
-        names = [f"{module}.{link[2]}", f"actlib.{link[2]}"]
+        packages = (module.rsplit(".", up)[0] for up in range(module.count(".") + 1))
+        names = [f"{package}.{link[2]}" for package in packages]
         entry = next((documented.objects[n] for n in names if n in documented.objects), None)
         return link[1] + (entry.node_id if entry else link[3])
 

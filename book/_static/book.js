@@ -42,7 +42,7 @@ function bestPassage(root, query) {
     const text = wordsOf(passage).toLowerCase();
     return text.includes(phrase) + stems.filter((stem) => text.includes(stem)).length;
   };
-  const kinds = ["p, h2, h3, dt", "td, th, pre"];
+  const kinds = ["p, dt", "h2, h3, td, th, pre"];
   const passages = kinds.flatMap((kind) => [...root.querySelectorAll(kind)]);
   const scores = passages.map(score);
   return passages[scores.indexOf(Math.max(...scores))] ?? root;
