@@ -21,6 +21,7 @@ parts:
       - file: notebooks/grassmann
       - file: notebooks/sparse-coding
       - file: notebooks/skeleton-benchmarks
+      - file: notebooks/skeleton-from-scratch
   - caption: Beyond the papers
     chapters:
       - file: notebooks/views

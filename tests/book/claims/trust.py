@@ -10,6 +10,12 @@ assert np.isclose(measured.std(), by_people, rtol=0.01) and by_people > 2 * by_c
 # %% cell-10
 assert all(2.5 < values.std(ddof=1) / np.sqrt(5) < 5 for values in personal.values())
 
+# %% compare
+lead = comparison.rows["STACOG"]
+assert 1.5 < lead["difference"] < 2.5 and lead["95% low"] < 0 < lead["95% high"]
+assert round((lead["95% high"] - lead["difference"]) / lead["standard error"], 1) == 2.3
+assert personal["STACOG"].idxmin() != personal["nLDS"].idxmin()
+
 # %% cell-14
 assert 0.5 < peeking - honest < 3
 assert 100 * tested.max() - honest > 5
@@ -36,7 +42,7 @@ assert 0.19 < copied.mean() < 0.21
 assert 3 < high - low < 4.4
 
 # %% cell-23
-assert abs(gap.mean()) < 2 * error
+assert needed > 2 * len(people)
 
 # %% cell-25
 assert 0.3 < np.sqrt(2 * np.log(R)) - bias < 0.7
