@@ -46,18 +46,25 @@ def migrate(header: dict[str, Any], decode: Callable[[Any], Any]) -> Any:
     return decode(_from_version_2(header["model"], decode))
 
 
-def _from_version_2(value: Any, decode: Callable[[Any], Any]) -> Any:
-    """Give each step within an encoded ``value`` what version 3 has added."""
+def _from_version_2(value: Any, decode: Callable[[Any], Any], data_layout: Any = None) -> Any:
+    """Give each step within an encoded ``value`` what version 3 has added.
+
+    ``data_layout`` is that of the enclosing step. It serves a step that is only a parameter, and
+    so has no state, as a fusion's ``skeleton`` is.
+    """
     if isinstance(value, list):
-        return [_from_version_2(member, decode) for member in value]
+        return [_from_version_2(member, decode, data_layout) for member in value]
     if not isinstance(value, dict):
         return value
-    value = {key: _from_version_2(member, decode) for key, member in value.items()}
     match value:
-        case {"step": [str(name), {"dict": dict(settings)}, {"dict": dict(state)}]} if state:
+        case {"step": [_, {"dict": dict(settings)}, {"dict": dict(state)}]}:
+            data_layout = state.get("data_layout_", data_layout)
             # "kinect1" also stood for a layout that was not given, and the clips' own replaced it.
-            if state.get("data_layout_") and decode(settings.get("layout")) == "kinect1":
+            if data_layout and decode(settings.get("layout")) == "kinect1":
                 settings["layout"] = None
+    value = {key: _from_version_2(member, decode, data_layout) for key, member in value.items()}
+    match value:
+        case {"step": [str(name), _, {"dict": dict(state)}]} if state:
             state.update(_added_state(name))
             if name == "SkeletonClassifier":
                 state["repetitions_"] = _repetitions(state, decode)

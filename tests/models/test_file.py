@@ -4,7 +4,7 @@ import os
 import pickle
 import tracemalloc
 import zipfile
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
@@ -364,3 +364,26 @@ def test_sizes_are_checked_before_memory_is_taken(path):
     assert_refused(path, "limit")
     path.unlink()
     assert_refused(path.parent, "regular file")
+
+
+def test_a_fusion_of_version_2_keeps_the_layout_that_its_clips_came_with(tmp_path):
+    # Version 2 wrote "kinect1" for a layout that was not given. A copy of that tree with other
+    # names stands for the clips' own layout, since it fits the arrays in the file.
+    own = replace(LAYOUTS["kinect1"], names=tuple(f"my_{x}" for x in LAYOUTS["kinect1"].names))
+
+    def give_layout(members):
+        if "data_layout_" in members:
+            members["data_layout_"] = {"layout": asdict(own)}
+        return members
+
+    with (
+        zipfile.ZipFile(Path(__file__).parent / "2" / "fusion.actlib") as old,
+        zipfile.ZipFile(tmp_path / "model", "w") as new,
+    ):
+        for name in old.namelist():
+            content = old.read(name)
+            if name.endswith(".json"):
+                content = json.dumps(json.loads(content, object_hook=give_layout))
+            new.writestr(name, content)
+    loaded = actlib.load(tmp_path / "model")
+    assert loaded.features_.skeleton.layout == loaded.skeleton_.features_.layout == own
