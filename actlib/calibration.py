@@ -37,7 +37,7 @@ def calibration_folds(
 def cluster_groups(rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Stand in for unknown subjects: cut each class into four clusters by Ward's method.
 
-    One person's takes are alike. Held out singly, each would be recognised by its twins, and the
+    One person's takes are alike. Held out singly, each would be recognised by the others, and the
     classifier would come to expect more familiar clips than a new person gives.
 
     Parameters

@@ -53,10 +53,10 @@ class _PairFeatures(ClipTransformer):
         return self.depth.settings() + self.skeleton.settings()
 
     def with_layout(self, layout: Any) -> Self:
-        twin = super().with_layout(layout)
-        twin.skeleton = self.skeleton.with_layout(layout)
-        twin.data_layout_ = twin.skeleton.data_layout_
-        return twin
+        copied = super().with_layout(layout)
+        copied.skeleton = self.skeleton.with_layout(layout)
+        copied.data_layout_ = copied.skeleton.data_layout_
+        return copied
 
 
 @estimator()

@@ -17,7 +17,7 @@ def skeleton_motion(clip: np.ndarray, layout: Layout) -> float:
     """The standard deviation of the performer's liveliest joint, as a share of the body's size.
 
     That is max_j √(mean_t ‖x_tj − x̄_j‖²) / size. A median over three frames first removes the
-    tracker's single wild readings.
+    tracker's single outliers.
 
     Parameters
     ----------

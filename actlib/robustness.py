@@ -168,7 +168,7 @@ def _test(
             raise InputError("A split trains on fewer than two actions. Choose another protocol.")
         for fault, clips in versions.items():
             with suppress(Inapplicable):
-                outcome = _judge(model or classifier, clips[test], data.labels[test])
+                outcome = _score_clips(model or classifier, clips[test], data.labels[test])
                 outcomes.setdefault(fault, []).append(outcome)
     return {fault: np.hstack(parts).mean(axis=1).tolist() for fault, parts in outcomes.items()}
 
@@ -182,7 +182,7 @@ def _describe(classifier: Any, clips: Clips) -> tuple[Descriptors | None, np.nda
     return described, ~np.isin(np.arange(len(clips)), list(described.errors))
 
 
-def _judge(model: Any, clips: Clips, labels: np.ndarray) -> np.ndarray:
+def _score_clips(model: Any, clips: Clips, labels: np.ndarray) -> np.ndarray:
     described, usable = _describe(model, clips)
     right, known = np.zeros((2, len(clips)), bool)
     # The table reports the odd clips, and the sets that are refused.

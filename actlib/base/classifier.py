@@ -142,13 +142,13 @@ class ClipClassifier(ClassifierMixin, Step):
             np.full((len(targets), targets.max() + 1), -np.inf), np.full(len(targets), -np.inf)
         )
         for kept, held_out in folds:
-            twin = self._stand_in()
-            twin.data_layout_ = self.data_layout_
-            twin.classes_, twin.targets_ = np.unique(targets[kept], return_inverse=True)
-            if len(twin.classes_) > 1:
-                twin.learn(described[kept], twin.targets_)
-                scores = twin._score(described[held_out])
-                pooled.classes[held_out[:, None], twin.classes_] = scores.classes
+            fold_model = self._stand_in()
+            fold_model.data_layout_ = self.data_layout_
+            fold_model.classes_, fold_model.targets_ = np.unique(targets[kept], return_inverse=True)
+            if len(fold_model.classes_) > 1:
+                fold_model.learn(described[kept], fold_model.targets_)
+                scores = fold_model._score(described[held_out])
+                pooled.classes[held_out[:, None], fold_model.classes_] = scores.classes
                 pooled.familiarity[held_out] = scores.familiarity
         return pooled
 

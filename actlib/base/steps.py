@@ -77,9 +77,9 @@ class Step(BaseEstimator):
 
     def with_jobs(self, n_jobs: int | None) -> Self:
         """Give a shallow copy, fitted if this one is, that uses ``n_jobs`` threads."""
-        twin = object.__new__(type(self))  # copy.copy would go through scikit-learn's pickling
-        twin.__dict__.update(vars(self), n_jobs=n_jobs)
-        return twin
+        copied = object.__new__(type(self))  # copy.copy would go through scikit-learn's pickling
+        copied.__dict__.update(vars(self), n_jobs=n_jobs)
+        return copied
 
 
 class Head(ClassifierMixin, Step):

@@ -14,7 +14,6 @@ from actlib.base.steps import Step
 from actlib.errors import InputError, InputWarning, Message, naming, parts_of, together
 from actlib.parallel import map_tasks, runs_on_threads
 
-#: An estimator that is left at this layout takes the one that its data set names.
 #: The arrays that every :class:`Descriptors` has, whichever transformer made it.
 COMMON = ("name", "frames", "fps", "fingerprint")
 #: A fault belongs to a set of clips, and so to a setting, if this share of them show it.
@@ -143,11 +142,11 @@ class ClipTransformer(TransformerMixin, Step):
 
     def with_layout(self, layout: Any) -> Self:
         """Give a copy that is fitted to clips that came with this ``layout``, or with None."""
-        twin: Any = self.with_jobs(self.n_jobs)
+        copied: Any = self.with_jobs(self.n_jobs)
         if getattr(self, "layout", "") is None:
-            twin.layout = layout = layout or "kinect1"
-        twin.data_layout_ = layout
-        return twin
+            copied.layout = layout = layout or "kinect1"
+        copied.data_layout_ = layout
+        return copied
 
     def _for(self, X: Any) -> Self:
         return self.with_layout(getattr(self, "data_layout_", getattr(X, "layout", None)))

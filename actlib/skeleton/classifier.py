@@ -117,9 +117,9 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     twins_ : array of shape (classes,)
         For each class, the one that is its mirror image, or else itself.
     contrast_ : array of shape (classes,)
-        How far each class differs from its twin in more than the side, from 0 to 1.
-    side_head_ : KernelRidgeClassifier, or None where there are no twins
-        It decides between twins.
+        How far each class differs from its mirror class in more than the side, from 0 to 1.
+    side_head_ : KernelRidgeClassifier, or None where there are no mirror classes
+        It decides between mirror classes.
     classes_, features_, sharpness_, threshold_, suspects_
         See :class:`actlib.base.ClipClassifier`.
     likeness_ : float
@@ -186,7 +186,9 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         for rows, model in self._models(described):
             similar = model._similarities(described[rows])
             opinions = [head.score_classes(kernel) for head, kernel in model._kernels(similar)]
-            scores.classes[rows], scores.familiarity[rows] = model._judge(opinions, similar)
+            scores.classes[rows], scores.familiarity[rows] = model._combine_scores(
+                opinions, similar
+            )
         return scores
 
     def held_out_scores(self, described: Descriptors, targets: np.ndarray, folds: Folds) -> Scores:
@@ -209,7 +211,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         ]
         for rows in held_out:
             similar[:, rows[:, None], rows[rows < len(self.train_)]] = 0
-        return Scores(*(part[place] for part in self._judge(opinions, similar)))
+        return Scores(*(part[place] for part in self._combine_scores(opinions, similar)))
 
     def calibrate(self, described: Descriptors, held_out: Scores) -> None:
         super().calibrate(described, held_out)
@@ -391,7 +393,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         heads = (self.head_, self.lean_), (self.side_head_, None)
         return [(h, sides.mirror_kernel(similar, self.mirror, lean)) for h, lean in heads if h]
 
-    def _judge(self, opinions: list[np.ndarray], similar: np.ndarray) -> Scores:
+    def _combine_scores(self, opinions: list[np.ndarray], similar: np.ndarray) -> Scores:
         scores = opinions[0]
         if len(opinions) > 1:
             scores = sides.settle_twins(scores, opinions[1], self.twins_, self.contrast_)
@@ -468,6 +470,6 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         for head in filter(None, (self.head_, self.side_head_)):
             check_arrays(head.state(), lengths, weights_=("f8", "clips", classes))
         if not np.isin([*self.twins_, *self.train_targets_], range(classes)).all():
-            raise ValueError("a twin or a landmark is of no class")
+            raise ValueError("a mirror class or a kept clip is of no class")
         POSITIVE.check(scales_=float(self.scales_.min()), nearest_weight_=self.nearest_weight_)
         self._cache = _Cache()

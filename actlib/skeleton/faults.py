@@ -76,9 +76,9 @@ def mirrored(points: np.ndarray, layout: Layout, random: Random) -> np.ndarray:
         order[marker] = np.flatnonzero(image)
     swapped = {"left": "right", "right": "left"}
     for joint, name in enumerate(layout.names):
-        twin = "_".join(swapped.get(word, word) for word in name.split("_"))
-        if twin != name and twin in layout.names:
-            order[joint] = layout.names.index(twin)
+        opposite = "_".join(swapped.get(word, word) for word in name.split("_"))
+        if opposite != name and opposite in layout.names:
+            order[joint] = layout.names.index(opposite)
     return negated(points, layout, random, "x")[:, :, order[: layout.n_joints]]
 
 

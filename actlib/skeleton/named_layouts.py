@@ -275,7 +275,7 @@ _LEAP = _fingers(
 )
 _define("leap", "y", " ".join(["palm", *_LEAP]), _LEAP)
 
-_SOLID = {f"{name}-3d": replace(tree, flat=False) for name, tree in LAYOUTS.items() if tree.flat}
+_IN_3D = {f"{name}-3d": replace(tree, flat=False) for name, tree in LAYOUTS.items() if tree.flat}
 
 
 def get_layout(layout: str | Layout | None) -> Layout:
@@ -284,7 +284,7 @@ def get_layout(layout: str | Layout | None) -> Layout:
     Parameters
     ----------
     layout : str, Layout or None
-        A key of ``LAYOUTS``. A flat tracker's name with "-3d" added, such as "coco17-3d", says
+        A key of ``LAYOUTS``. A 2D tracker's name with "-3d" added, such as "coco17-3d", says
         that the third value is z and not a score. A ``Layout`` is returned as it is. None is
         "kinect1".
 
@@ -296,6 +296,6 @@ def get_layout(layout: str | Layout | None) -> Layout:
     if isinstance(layout, Layout):
         return layout
     layout = "kinect1" if layout is None else layout
-    if not isinstance(layout, str) or not (found := LAYOUTS.get(layout) or _SOLID.get(layout)):
+    if not isinstance(layout, str) or not (found := LAYOUTS.get(layout) or _IN_3D.get(layout)):
         raise InputError(f"Unknown layout {layout!r}. Use {', '.join(LAYOUTS)} or a Layout.")
     return found

@@ -136,11 +136,11 @@ class NldsClassifier(NldsSettings, ClipClassifier):
 
     def _stand_in(self) -> Self:
         # Learning a dictionary is the slow part, so a calibration fold keeps its first atoms.
-        twin = super()._stand_in()
-        twin._dictionary_rounds = 0
+        fold_model = super()._stand_in()
+        fold_model._dictionary_rounds = 0
         if self.rule == "sparse" and len(self.atoms_) < len(self.targets_):
-            twin.atoms_per_class = int(np.bincount(self.head_.targets_).max())
-        return twin
+            fold_model.atoms_per_class = int(np.bincount(self.head_.targets_).max())
+        return fold_model
 
     def check_parameters(self) -> None:
         super().check_parameters()

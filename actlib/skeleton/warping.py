@@ -96,7 +96,7 @@ def warping_distances(
     second : array of shape (m, other frames, features), optional
         By default ``first``, which halves the work.
     squared : bool
-        Sum squared distances, as most libraries do. Plain ones give a wild frame less say.
+        Sum squared distances, as most libraries do. Plain ones give an outlier less say.
     symmetric : bool
         Promise that the result is symmetric although ``second`` is given, as it is for the
         mirror images of ``first``. This too halves the work.

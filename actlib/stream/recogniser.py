@@ -116,7 +116,7 @@ class StreamRecogniser:
         self._now: float | None = None
         self._pose: Span | None = None
         self._previous: tuple[Any, float] | None = None
-        self._rate, self._settled, self._batch_at, self._seen_at = self.fps, 0.0, 0.0, -math.inf
+        self._rate, self._reported_to, self._batch_at, self._seen_at = self.fps, 0.0, 0.0, -math.inf
         known = getattr(self.classifier, "fps_", None)
         self._detector = self._make_detector(known) if known else None
 
@@ -160,7 +160,7 @@ class StreamRecogniser:
             detector = self._pass_on()
             detector.close()
             end = self._now + 1 / self._rate
-            spans = self._settle(detector.decide(math.inf), end) + self._release_pose()
+            spans = self._report_spans(detector.decide(math.inf), end) + self._release_pose()
             detector.refusals.finish()
             return spans + self._rest_until(end)
         finally:
@@ -206,12 +206,12 @@ class StreamRecogniser:
         detector, self._batch_at = self._pass_on(), now
         if now - self._seen_at > MAX_GAP:
             detector.close()
-        spans = self._settle(detector.decide(now - wait), now)
+        spans = self._report_spans(detector.decide(now - wait), now)
         quiet = min(now - MAX_GAP, detector.open_since)
         if self._pose and now - wait > self._pose.end + MAX_GAP:
             still_held = detector.current is not None and self.current == self._pose.label
             spans += [] if still_held else self._release_pose()
-        if not self._pose and quiet > self._settled + 1:
+        if not self._pose and quiet > self._reported_to + 1:
             spans += self._rest_until(quiet)
         return spans
 
@@ -223,7 +223,7 @@ class StreamRecogniser:
         if not math.isfinite(now) or (self._now is not None and now < self._now):
             raise InputError(f"Times must be finite and in order; got {now} after {self._now}.")
         if self._now is None:
-            self._settled = self._batch_at = now
+            self._reported_to = self._batch_at = now
         elif len(self._steps) < _RATE_STEPS:
             self._steps.append(now - self._now)
             if len(self._steps) == _RATE_STEPS:
@@ -246,18 +246,18 @@ class StreamRecogniser:
                     self._seen_at = times[run[-1]]
         return detector
 
-    def _settle(self, found: list[Span], now: float) -> list[Span]:
+    def _report_spans(self, found: list[Span], now: float) -> list[Span]:
         """Report the ``found`` repetitions, labelled by class number, and the rests between."""
         spans: list[Span] = []
         for start, end, target, probability in found:
             label, end = self._labels[target], min(end, now)
-            if end <= self._settled or (probability or 0) <= (self.threshold or 0):
+            if end <= self._reported_to or (probability or 0) <= (self.threshold or 0):
                 continue
             # A breath between two repetitions is no rest, and a held pose outlasts a waver.
-            if self._previous != (label, self._settled) or start - self._settled > MAX_GAP:
+            if self._previous != (label, self._reported_to) or start - self._reported_to > MAX_GAP:
                 spans += self._release_pose() + self._rest_until(start)
-            span = Span(self._settled, end, label, probability)
-            self._settled, self._previous = end, (label, end)
+            span = Span(self._reported_to, end, label, probability)
+            self._reported_to, self._previous = end, (label, end)
             if self._detector and self._detector.held[target]:
                 self._pose = join([self._pose, span])[0] if self._pose else span
             else:
@@ -269,7 +269,7 @@ class StreamRecogniser:
         return [pose] if pose else []
 
     def _rest_until(self, time: float) -> list[Span]:
-        start, self._settled = self._settled, max(time, self._settled)
+        start, self._reported_to = self._reported_to, max(time, self._reported_to)
         return [Span(start, time, NO_ACTION)] if time > start else []
 
 
