@@ -95,5 +95,7 @@ def test_a_rare_class_does_not_lose_to_a_common_one(landmarks):
         KernelRidgeClassifier(0.01, landmarks=landmarks, balance=balance).fit(rows, train)
         for balance in (True, False)
     )
-    assert balanced.score(new[:300], test[:300]) > plain.score(new[:300], test[:300]) + 0.2
-    assert balanced.score(new[300:], test[300:]) > 0.9
+    gains = 1.0 * (balanced.predict(new) == test) - (plain.predict(new) == test)
+    # The rare classes gain, and by more than the common ones lose, beyond three standard errors.
+    for paired in gains[:300], gains:
+        assert paired.mean() > 3 * paired.std() / np.sqrt(len(paired))

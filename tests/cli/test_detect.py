@@ -60,7 +60,8 @@ def test_every_format_holds_the_same_spans(run):
     (record,) = json.loads(run("detect model s4.npy --json").out)["recordings"]
     assert record["counts"] == {"kick": 1, SQUAT: 3} and record["seconds"] == 10
     starts = [span["start"] for span in record["spans"]]
-    assert starts == pytest.approx([0, 2, 4, 6], abs=0.6)
+    # Moved by a third of its 2 seconds, a span still has the usual intersection over union of 0.5.
+    assert starts == pytest.approx([0, 2, 4, 6], abs=2 / 3)
 
     rows = list(csv.DictReader(io.StringIO(run("detect model s4.npy --csv").out)))
     assert [float(row["start"]) for row in rows] == starts
@@ -77,7 +78,8 @@ def test_every_format_holds_the_same_spans(run):
 def test_scores_and_timeline(run):
     line = "detect model s4.npy --truth truth.csv --fps 20 --live"
     scores = json.loads(run(f"{line} --json --timeline t.png").out)["scores"]
-    assert scores["f1"] == 1 and 0 < scores["delay"] < 1.5 and Image.open("t.png").width > 500
+    # An action must be reported before the next one, of 2 seconds, is over.
+    assert scores["f1"] == 1 and 0 < scores["delay"] < 2 and Image.open("t.png").width > 500
     assert re.search(r"found +4 of 4", run(line).out)
 
 

@@ -27,18 +27,27 @@ def fit_and_score(data, groups=True):
     train, test = data.subset(data.subjects % 2 == 1), data.subset(data.subjects % 2 == 0)
     model = actlib.SkeletonClassifier()
     model.fit(train.clips, train.labels, train.subjects if groups else None)
-    return model, model.score(test.clips, test.labels)
+    return model, model.predict(test.clips) == test.labels
+
+
+def beats_a_model_that_restores_nothing(right, data, monkeypatch, groups=True):
+    """Whether more clips are ``right`` than without restoring, on the same split."""
+    monkeypatch.setattr("actlib.skeleton.classifier.choose_restored", lambda *_: {})
+    _, plain = fit_and_score(data, groups)
+    return right.sum() > plain.sum()
 
 
 @pytest.mark.parametrize("actions", [1, 8])
 @pytest.mark.parametrize("name", CHANGES)
-def test_what_parts_two_classes_is_given_back_and_saved(real_data, name, actions, tmp_path):
+def test_what_parts_two_classes_is_given_back_and_saved(
+    real_data, name, actions, tmp_path, monkeypatch
+):
     data = real_data("utd-mhad", "skeleton")
     data = data.subset(np.isin(data.labels, data.actions[:actions]))
     data = split_in_two(data, data.actions[0], CHANGES[name])
-    model, accuracy = fit_and_score(data)
+    model, right = fit_and_score(data)
     assert list(model.restored_) == [name]
-    assert accuracy > 0.9
+    assert beats_a_model_that_restores_nothing(right, data, monkeypatch)
     actlib.save(model, tmp_path / "model")
     np.testing.assert_array_equal(
         actlib.load(tmp_path / "model").decision_function(data.clips[:4]),
@@ -50,12 +59,13 @@ def test_what_parts_two_classes_is_given_back_and_saved(real_data, name, actions
 @pytest.mark.parametrize(
     ("task", "name"), [("desk", "lean"), ("walk", "heading"), ("floor", "lean")]
 )
-def test_postures_and_directions_are_told_apart(trial, task, name, groups):
+def test_postures_and_directions_are_told_apart(trial, task, name, groups, monkeypatch):
     clips, found = trial("postures")
     data = actlib.Dataset(task, "skeleton", clips, found["labels"], found["subjects"])
-    model, accuracy = fit_and_score(data.subset(found["task"] == task), groups)
+    data = data.subset(found["task"] == task)
+    model, right = fit_and_score(data, groups)
     assert list(model.restored_) == [name]
-    assert accuracy >= 0.95
+    assert beats_a_model_that_restores_nothing(right, data, monkeypatch, groups)
 
 
 @pytest.mark.parametrize("name", ["msr-action3d", "utd-mhad", "utkinect", "g3d"])

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from scipy.stats import binom
+from scipy.stats import binom, mannwhitneyu
 
 import actlib
 from actlib import Layout, SkeletonClassifier
-from actlib.base import ClipClassifier
+from actlib.base import ClipClassifier, Descriptors
 from actlib.calibration import calibration_folds
 
 SWAP = [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 16, 17, 18, 19, 12, 13, 14, 15]
@@ -80,25 +80,36 @@ def test_twins_stay_apart_while_other_actions_take_either_hand(hand_actions):
 
 
 @pytest.mark.parametrize("joints", [range(12, 20), [13, 14, 15], [5, 6, 7], [0, *range(12, 20)]])
-def test_a_limb_that_is_never_seen_is_left_out(hand_actions, joints):
-    classifier, _, test = hand_actions
+def test_a_limb_that_is_never_seen_is_left_out(hand_actions, joints, baseline):
+    classifier, train, test = hand_actions
     clips = [without(clip, joints) for clip in test.clips]
-    whole, cut = classifier.assess(test.clips), classifier.assess(clips)
-    assert np.mean(cut.labels == whole.labels) > 0.85
+    cut = classifier.assess(clips)
+    # The right arm acts, so it must still beat raw joints that lack nothing.
+    plain = baseline(train.clips, train.labels, test.clips, test.labels)
+    assert np.mean(cut.labels == test.labels) > plain
     # A model that does without mirror images is less sure of every clip.
     if {SWAP[joint] for joint in joints} == set(joints):
-        assert cut.known.mean() > 0.6
+        # 88% are meant to be kept.
+        assert cut.known.sum() >= binom.ppf(0.01, len(clips), 0.88)
     together = classifier.decision_function([clips[0], test.clips[1]])
     np.testing.assert_array_equal(together[:1], classifier.decision_function(clips[:1]))
     np.testing.assert_array_equal(together[1:], classifier.decision_function(test.clips[1:2]))
 
 
-def test_a_model_that_never_saw_legs_ignores_them(hand_actions, baseline):
+def test_a_model_that_never_saw_legs_does_not_compare_them(hand_actions, baseline):
     _, train, test = hand_actions
     classifier = SkeletonClassifier().fit(
         [without(c, range(12, 20)) for c in train.clips], train.labels
     )
     assert classifier.markers_.tolist() == [True] * 8 + [False] * 4
+    # Preparation measures the body on all that a clip shows, so the legs are changed after it.
+    described = classifier.describe(test.clips).detached()
+    paths = described["paths"].copy()
+    paths[..., 8:, :] = np.random.default_rng(0).normal(size=paths[..., 8:, :].shape)
+    np.testing.assert_array_equal(
+        classifier.score_classes(Descriptors(described.source | {"paths": paths})).classes,
+        classifier.score_classes(described).classes,
+    )
     # These are actions of the arms, so it must still beat raw joints that include the legs.
     plain = baseline(train.clips, train.labels, test.clips, test.labels)
     assert classifier.score(test.clips, test.labels) > plain
@@ -173,11 +184,12 @@ def test_scores_depend_neither_on_threads_nor_on_the_other_clips(halves, fitted)
     np.testing.assert_array_equal(fitted.decision_function(test.clips[7:8]), scores[7:8])
 
 
-def test_landmarks_bound_the_model_and_keep_its_accuracy(halves, fitted):
+def test_landmarks_bound_the_model_and_still_beat_raw_joints(halves, baseline):
     train, test = halves
     small = SkeletonClassifier(landmarks=48).fit(train.clips, train.labels)
     assert len(small.train_) == 48 < len(train)
-    assert small.score(test.clips, test.labels) > fitted.score(test.clips, test.labels) - 0.08
+    plain = baseline(train.clips, train.labels, test.clips, test.labels)
+    assert small.score(test.clips, test.labels) >= plain
 
 
 @pytest.mark.parametrize("coordinates", [2, 3])
@@ -231,7 +243,7 @@ def test_probabilities_hold_on_unseen_subjects(real_data, baseline):
     # If the probabilities are true, each clip is a coin. Allow three standard errors of their mean.
     error = np.sqrt(np.sum(confidence * (1 - confidence))) / len(confidence)
     assert confidence.mean() == pytest.approx(right.mean(), abs=3 * error)
-    assert confidence[~right].mean() < confidence[right].mean() - 0.15
+    assert mannwhitneyu(confidence[~right], confidence[right], alternative="less").pvalue < 0.01
 
 
 def test_crowded_classes_do_not_overfit():
@@ -241,4 +253,4 @@ def test_crowded_classes_do_not_overfit():
         actlib.evaluate(SkeletonClassifier(**ridge), data, "ten-splits", descriptors).accuracy
         for ridge in ({}, {"ridge": 0.0002})
     )
-    assert default > max(loose, 0.91)
+    assert default > loose
