@@ -75,7 +75,7 @@ class ClipTransformer(TransformerMixin, Step):
     def fit(self, X: Sequence[Any] | Descriptors, y: Any = None) -> Self:
         """Check the settings and note the layout of the clips ``X``. ``y`` is ignored."""
         self.check_parameters()
-        self.data_layout_ = self.with_layout(getattr(X, "layout", None)).data_layout_
+        self.data_layout_: Any = self.with_layout(getattr(X, "layout", None)).data_layout_
         return self
 
     def transform(self, X: Sequence[Any] | Descriptors) -> np.ndarray:
