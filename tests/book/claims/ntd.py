@@ -1,10 +1,13 @@
 """What the prose of ntd.ipynb says about the results of its cells."""
 
+# %% blocks
+assert Y.shape == (19, 9, 44) and small_core.shape == (6, 4, 5)
+
 # %% iterate
 assert np.allclose(rebuild(*pieces), toy, atol=0.01)
 
 # %% starts
-assert ranks[2] == actlib.NldsClassifier().order
+assert default_ranks[2] == actlib.NldsClassifier().order
 assert all(np.all(np.diff(history) <= 1e-4 * history[:-1]) for history in histories.values())
 assert histories["random"][20] > 0.8 * histories["random"][1]
 

@@ -1,5 +1,9 @@
 """What the prose of tensors.ipynb says about the results of its cells."""
 
+# %% stages
+same = known.labels == "two hand wave"
+assert same[likeness.argmax()] and code[same].sum() > code.sum() / 2
+
 # %% forearm
 assert preprocess.BODY_SPAN == 2.2
 
