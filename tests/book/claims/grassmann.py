@@ -32,6 +32,18 @@ assert abs(accuracy["infinite"] - accuracy[10]) < 0.4
 # %% logarithm
 assert np.allclose(tangent, [[0, 0], [0, 0], [0, np.pi / 3]])
 
+# %% exponential
+assert np.isclose(np.degrees(scipy.linalg.subspace_angles(floor, geodesic[0.25]).max()), 15)
+assert np.allclose(geodesic[1] @ geodesic[1].T, ramp @ ramp.T)
+
+# %% karcher
+assert np.linalg.norm(pull) < 1e-6
+# Equation (24), against finite differences of SciPy's angles.
+Q, Q_j, nudge = np.linalg.qr(np.random.default_rng(0).standard_normal((3, 6, 2))).Q
+nudge = 1e-6 * (nudge - Q @ Q.T @ nudge)
+ahead, behind = (np.sum(scipy.linalg.subspace_angles(Q + x, Q_j) ** 2) / 2 for x in (nudge, -nudge))
+assert np.isclose((ahead - behind) / 2, -np.sum(nudge * logarithm(Q, Q_j)), rtol=1e-4, atol=0)
+
 # %% exercise-3
 assert schur and not shortcut
 

@@ -3,6 +3,10 @@
 # %% wave
 assert Y.shape == (19, 9, 20) and ranks == (18, 9, 10)
 
+# %% svd
+assert np.isclose(np.sum((frames - best_fit) ** 2), np.sum(sigma[d:] ** 2))
+assert np.sum((frames - C @ X) ** 2) > np.sum(sigma[d:] ** 2)
+
 # %% spiral
 assert np.allclose(transition(spiral), [[0, -0.5], [0.5, 0]])
 theirs = least_squares.C @ least_squares.A @ least_squares.C.T
@@ -21,6 +25,7 @@ assert np.sqrt(np.trace(process)) + np.sqrt(np.trace(observation)) < step
 assert 0.4 < unstable < 0.6
 
 # %% stabilise
+assert radius == model.radius and order == actlib.NldsClassifier().order
 assert model.stabiliser == "scale"
 theirs = model.system(clip)
 assert np.allclose(wave.C @ scaled @ wave.C.T, theirs.C @ theirs.A @ theirs.C.T, atol=1e-4)

@@ -3,6 +3,9 @@
 # %% coordinate-descent
 assert code[:2].min() > 0 == code[2] and np.allclose((k_lines - K_lines @ code)[:2], 0.2)
 
+# %% code
+assert penalty == model.penalty
+
 # %% kkt-picture
 assert z.argmax() in own and np.bincount(classes[train], z).argmax() == classes[query]
 assert used.mean() < 0.25 and z.min() < 0
