@@ -38,8 +38,8 @@ sphinx:
     autodoc_typehints: none
     bibtex_default_style: plain
     bibtex_reference_style: author_year
-    html_css_files: [book.css]
-    html_js_files: [book.js]
+    html_css_files: [book.css, live.css]
+    html_js_files: [book.js, live.js]
     html_static_path: [book/_static]
     myst_heading_anchors: 3
     nb_code_prompt_show: Show the code
