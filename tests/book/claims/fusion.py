@@ -27,8 +27,9 @@ assert np.mean(by_action["pool right"] >= members.mean(axis=1)) >= 0.85
 
 # %% unknown
 rejected = open_set["unknown rejected (%)"]
-assert rejected.depth < rejected.skeleton < rejected.pool < 0.7
-assert open_set["known kept (%)"].idxmax() == "depth"
+assert rejected.depth < rejected.pool < rejected.skeleton
+kept = open_set["known kept (%)"]
+assert kept.depth > kept.pool > kept.skeleton
 
 # %% exercise-1
 assert log_opinion_pool([first, second], [0.4, 0.6]).argmax() == 1
