@@ -1,6 +1,6 @@
 """What the prose of kernel-ridge.ipynb says about the results of its cells."""
 
-# %% setup
+# %% gamma
 assert np.unique(odd.labels[:96], return_counts=True)[1].tolist() == [16] * 6
 assert (model.gamma, model.mirror) == (gamma, 0.6)
 assert (model.ridge, model.landmarks) == (0.001, 1000)
