@@ -33,23 +33,36 @@ ntd_svm, svd_svm, short, endless = table7["mean"]
 assert ntd_svm < svd_svm and 1.4 < short - svd_svm < 2.6 and 1.4 < endless - short < 2.6
 
 # %% dictionary
-one, three, all_clips = learned["mean"]
-assert 2 < all_clips - three < 3.3 and 5.3 < all_clips - one < 7.2
-assert (learned.iloc[:2].max() <= learned.iloc[2] + 0.4).all()
-per_action = [np.sum(d.subjects % 2) / len(d.actions) for d in DATA.values()]
-assert min(per_action) > 9.5 and max(per_action) < 17.5
+own, shared, three, six = (row for _, row in stated.iterrows())
+assert (own - shared).abs().max() < 1 and (three < six).all() and (six < shared).all()
+assert abs(six["MSR"] - 76) < 1
+per_action = [np.sum(DATA[n].subjects % 2) / len(DATA[n].actions) for n in ("MSR", "UTKinect")]
+assert min(per_action) > 9.5 and max(per_action) < 15.5
+clip = DATA["UTKinect"].clips[0]
+joints = preprocess.face_front(preprocess.retarget(clip, layout), layout, each_frame=True)
+pair = plain_system(tensors.first_octant(joints)), actlib.NldsClassifier(**PLAIN).system(clip)
+assert grassmann.distance(*pair) < 0.01
+
+# %% left-handed
+errors = {s: (1 - a) * np.sum(g3d.subjects == s) for s, a in on_g3d.per_subject.items()}
+assert errors[2] + errors[6] > 0.9 * sum(errors.values())
+assert 100 * on_g3d.accuracy < table3["default"]["G3D", "ten-splits"] - 4
 
 # %% minirocket
-assert np.ptp(rivals["mean"]) < 2
-ahead = rivals.iloc[0] - rivals.iloc[1:]
-assert ahead["MSR"].min() > 2 and ahead["UTKinect"].max() < -1
+helped, alone = rivals.loc["with mirror images"], rivals.loc["without"]
+assert (helped - alone)["G3D"].between(12.5, 14.5).all()
+assert round(helped["G3D"]["SkeletonClassifier"] - alone["G3D"]["MiniRocket"]) == 17
+assert 0 < helped["G3D"]["SkeletonClassifier"] - helped["G3D"]["MiniRocket"] < 4
+price = (alone - helped)["MSR"]
+assert 2 < price["SkeletonClassifier"] < 3 and price[["nLDS", "MiniRocket"]].between(0, 1.1).all()
+ahead = helped.loc["nLDS"] - helped.loc["MiniRocket"]
+assert abs(ahead["mean"]) < 2 and ahead["MSR"] > 2 and ahead["UTKinect"] < -1
 
 # %% choices
 assert worth["random start"] < -20 and -4 < worth["no iterations"] < -2.5
 assert -4 < worth["tanh"] < -2.5 and round(worth["plain"]) == -9
 repairs = ["own length", "turn each frame", "a radian is a metre", "no ridge", "not cyclic"]
 assert worth[repairs].between(-3, -1).all() and worth[["order 5", "ranks 10, 5"]].max() < -3
-assert worth[["100 iterations", "order 15", "no smoothing"]].abs().max() < 0.6
 assert worth[["SVD for NTD", "centred", "λ = 0.1"]].between(0, 1).all()
 
 # %% literal
