@@ -11,6 +11,12 @@ assert np.mean(counted[0][inside] > 0) > 0.9 and np.mean(counted[2][inside] > 0)
 assert counted[1][inside].sum() < counted[0][inside].sum() / 4
 assert counted[2].sum() > 0.99 * np.sum((punch[1:] > 0) != (punch[:-1] > 0))
 
+# %% speed
+assert changed.round().stack().between(30, 50).all()
+
+# %% sliding
+assert len(starts) == 5
+
 # %% cell-23
 assert len(kick) == 46 and [len(group[0]) for group in volumes] == [42, 37]
 assert dmm.MAP_SIZES == ((102, 54), (102, 75), (75, 54))
