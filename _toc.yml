@@ -13,6 +13,7 @@ parts:
       - file: notebooks/crc
       - file: notebooks/logp
       - file: notebooks/depth-benchmarks
+      - file: notebooks/depth-from-scratch
   - caption: Skeletons
     chapters:
       - file: notebooks/tensors

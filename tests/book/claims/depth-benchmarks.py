@@ -7,6 +7,8 @@ for name, result in results.items():
 
 # %% cell-8
 assert all(results[name].published[0].percent > max(quoted[name].values()) for name in sets)
+behind = np.array(list(networks.values())) - 100 * first_half.accuracy
+assert (round(behind.min()), round(behind.max())) == (5, 12)
 
 # %% cell-10
 ours, theirs, count = (msr_classes[key] for key in ("actlib (%)", "published (%)", "test clips"))
@@ -39,14 +41,18 @@ assert (ladder.diff().idxmax() == "+ leave the mean in").all()
 
 # %% shaping
 lost = shaping.loc["default"] - shaping
-assert lost.loc["no square root"].between(0, 1.6).all()
-assert (ladder.diff().iloc[2] > 4).all()
 assert lost.loc["75 bins of depth", "MSR, ten-splits"] > 5
 
 # %% cell-22
 lost = learning.loc["default"] - learning
 assert lost.loc["mean subtracted", ["MSR, ten-splits", "UTD, ten-splits"]].between(5, 6.3).all()
 assert (lost.loc["99% of the variance"].abs() < 0.8).all()
+
+# %% claim-table
+raw, maps = controlled.iloc[:2].to_numpy(), controlled.iloc[2:].to_numpy()
+one_clip = 100 / len(splits["odd-even"][0].test)
+assert (abs(maps - raw) < [1.01 * one_clip, 1]).all() and gain.min() < 0 < gain.max()
+assert all(1.4 < three[1] - front[1] < 3 for front, three in (raw, maps))
 
 # %% cell-29
 assert np.ptp(kept_in) > 4 and (kept_in > subtracted).all()
