@@ -10,6 +10,7 @@ import numpy as np
 import actlib
 from actlib.base import Descriptors, Step
 from actlib.io.files import check_size
+from actlib.models import kept_views
 from actlib.skeleton.layout import Layout
 from actlib.skeleton.named_layouts import LAYOUTS, get_layout
 
@@ -41,7 +42,10 @@ def encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
             return {"layout": asdict(value)}
         case np.ndarray() if value.dtype.kind in "OT":
             return {"objects": again(value.tolist())}
-        case Step() if _step_class(type(value).__name__) is type(value):
+        case Step() if type(value) in (
+            _step_class(type(value).__name__),
+            kept_views.SkeletonClassifier,
+        ):
             return {"step": [type(value).__name__, again(value.recipe()), again(value.state())]}
         case _ if hasattr(value, "__array__"):
             name = f"{len(arrays)}.npy"
@@ -82,7 +86,10 @@ def decode(value: Any, read_array: Callable[[str], np.ndarray]) -> Any:
         case {"array": str(name)}:
             return read_array(name)
         case {"step": [str(name), parameters, state]} if step := _step_class(name):
-            return step.restore(again(parameters), again(state))
+            fitted = again(state)
+            if name == "SkeletonClassifier" and kept_views.holds_views(dict(fitted).get("train_")):
+                step = kept_views.SkeletonClassifier
+            return step.restore(again(parameters), fitted)
         case {"pipeline": list(steps)}:
             from sklearn.pipeline import Pipeline
 

@@ -14,6 +14,7 @@ from actlib.base import ClipClassifier
 from actlib.base.descriptors import Collection, Descriptors
 from actlib.calibration import cluster_groups
 from actlib.crc import CRCClassifier
+from actlib.models import kept_views
 from actlib.parallel import serial_blas
 from actlib.ridge import KernelRidgeClassifier
 from actlib.skeleton.comparison import keep_people
@@ -136,7 +137,7 @@ def _restore(classifier: Any, model: dict[str, Any], classes: np.ndarray) -> Non
         return
     kept = Descriptors(kept.source, collection=Collection())  # so that pairs are compared once
     # Kept views cannot be turned into rows, so one of them is clustered as it is.
-    views = "posture" in kept.source
+    views = kept_views.holds_views(kept)
     groups = cluster_groups(kept["posture"], classifier.targets_) if views else None
     # Unlike the classifier's own method, this keeps no repetitions, which the file does not have.
     ClipClassifier.calibrate(classifier, kept, classifier.hold_out(kept, groups))
@@ -186,6 +187,7 @@ def _nlds(classifier: Any, model: dict[str, Any]) -> Descriptors | None:
 
 
 def _skeleton(classifier: Any, model: dict[str, Any]) -> Descriptors | None:
+    classifier.__class__ = kept_views.SkeletonClassifier
     kept, markers = _named(model["train"]), len(divide(get_layout(classifier.layout)).inner)
     # The kept clips are views, from which no limb can be left out.
     seen = np.ones((len(kept), 1, markers), bool)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from actlib.skeleton.named_layouts import get_layout
 from actlib.skeleton.parts import Body, divide, find_shown
 from actlib.skeleton.preprocess import MAX_PEOPLE
 from actlib.skeleton.repetitions import check_repetitions, keep_repetitions
-from actlib.skeleton.views import FRAMES, VIEWS, describe_paths
+from actlib.skeleton.views import FRAMES, VIEWS
 
 _CLIPS_PER_BATCH = 1024
 _MAX_PARTIAL_MODELS = 6
@@ -96,7 +96,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     train_targets_ : array of shape (m,)
         Their places in ``classes_``.
     repetitions_ : Descriptors or None
-        What :class:`~actlib.stream.StreamRecogniser` learns from. None in a model of format 1.
+        What :class:`~actlib.stream.StreamRecogniser` learns from. None without calibration.
     people_ : int
         How many people of a clip are compared: the most that usually move in any action. The
         others are bystanders.
@@ -246,8 +246,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         """
         whole(1).check(neighbours=neighbours)
         described = self.features_.describe(X)
-        known = self.train_ if "paths" in self.train_.source else described
-        links = neutral_links(known["paths"][:, 0], self._body)
+        links = neutral_links(self._usual_paths(described)[:, 0], self._body)
         with serial_blas():
             return [self._explain(described[i], neighbours, links) for i in range(len(described))]
 
@@ -264,6 +263,13 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
     @property
     def _body(self) -> Body:
         return divide(get_layout(self.features_.layout))
+
+    def _usual_paths(self, described: Descriptors) -> np.ndarray:
+        """The paths whose median pose serves to explain the ``described`` clips."""
+        return self.train_["paths"]
+
+    def _kept_shapes(self) -> dict[str, tuple[Any, ...]]:
+        return self.features_.shapes()
 
     def _order(self, described: Descriptors, targets: np.ndarray) -> np.ndarray:
         """The training rows, landmarks first, in an order that owes nothing to the given one."""
@@ -444,13 +450,7 @@ class SkeletonClassifier(SkeletonSettings, ClipClassifier):
         if self.repetitions_ is not None:
             check_repetitions(self.repetitions_, body, classes)
         markers, lengths = len(body.inner), {"clips": len(self.train_["name"])}
-        shapes = self.features_.shapes()
-        if "paths" not in self.train_.source:
-            # A model of format 1 keeps views, which fit no other settings than it was made with.
-            settings = self.people_, self.spacing, self.warping_frames, self.warp_poses
-            Rule("those of format 1", (1, 0, FRAMES, True).__eq__).check(settings=settings)
-            views = describe_paths(np.ones((FRAMES, markers, 3)), body, spacing=0)
-            shapes = {name: ("f4", "clips", *view.shape) for name, view in views.items()}
+        shapes = self._kept_shapes()
         for scale in self.restored_.values():
             POSITIVE.check(scale=scale)
         for name in self.restored_.keys() | (_REMOVED.keys() & self.train_.source.keys()):

@@ -50,8 +50,6 @@ class Comparison(NamedTuple):
         array of shape (clips, people)
             Each person's row.
         """
-        if "paths" not in described.source:  # a model of format 1 keeps the views themselves
-            return {name: described[name] for name in VIEWS}, np.arange(len(described))[:, None]
         there = np.asarray(keep_people(described, "seen", self.people).any(axis=2))
         paths = keep_people(described, "paths", self.people)[there]
         rows = np.full((len(there), self.people), -1)

@@ -387,3 +387,15 @@ def test_a_fusion_of_version_2_keeps_the_layout_that_its_clips_came_with(tmp_pat
             new.writestr(name, content)
     loaded = actlib.load(tmp_path / "model")
     assert loaded.features_.skeleton.layout == loaded.skeleton_.features_.layout == own
+
+
+def test_a_model_of_format_1_explains_pickles_and_trains_again(tmp_path):
+    old, data = actlib.load(SAVED / "skeleton.actlib"), small_data("skeleton")
+    labels = old.predict(data.clips).tolist()
+    assert isinstance(old, actlib.SkeletonClassifier)
+    assert [why.label for why in old.explain(data.clips)] == labels
+    assert pickle.loads(pickle.dumps(old)).predict(data.clips).tolist() == labels
+    fresh = actlib.SkeletonClassifier(**old.get_params()).fit(data.clips, data.labels)
+    actlib.save(old.fit(data.clips, data.labels), tmp_path / "model")
+    again = actlib.load(tmp_path / "model")
+    np.testing.assert_array_equal(again.predict_proba(data.clips), fresh.predict_proba(data.clips))
